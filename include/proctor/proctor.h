@@ -1,0 +1,267 @@
+// Proctor runs a sandboxed WebAssembly guest under a virtual clock and says what it did wrong.
+//
+// Errors. Only a failure to set up is an error: the function returns NULL or false and fills the
+// proctor_error, which may itself be NULL. Whatever a guest does is a verdict in a report. The
+// library never prints or exits.
+//
+// Ownership. A non-const pointer that is returned is the caller's: free a handle with its _free
+// function, which accepts NULL, and text or bytes with free(). A const pointer is lent until its
+// handle is freed. Arguments are copied unless a function says that it borrows them.
+//
+// Threads. Games, plugins and finished scripts may be shared. Any other handle belongs to one
+// thread at a time. Guests run on the caller's stack, which needs PROCTOR_STACK_SIZE.
+#ifndef PROCTOR_H
+#define PROCTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+// Linux's default.
+#define PROCTOR_STACK_SIZE ((size_t)8 << 20)
+
+typedef struct {
+    char message[2048];
+} proctor_error;
+
+// Proctor's version; and several lines on what it speaks and what it runs on.
+const char *proctor_version(void);
+const char *proctor_version_details(void);
+
+// Go's spelling, "1m2.5s", to nanoseconds.
+bool proctor_parse_duration(const char *text, int64_t *nanoseconds);
+
+// A file of up to 1 GiB, with a terminator after its `size` bytes.
+char *proctor_read_file(const char *path, size_t *size, proctor_error *error);
+
+// Replaces a file atomically, making its folders first.
+bool proctor_write_file(const char *path, const char *text, proctor_error *error);
+
+// ---- Games ----
+
+typedef struct proctor_game proctor_game;
+
+// `path` is a .wasm file, or a folder to build with TinyGo or cargo. A game that faults or declares
+// bad metadata still loads: running it gives the verdict.
+proctor_game *proctor_game_load(const char *path, proctor_error *error);
+proctor_game *proctor_game_from_bytes(const char *name, const void *bytes, size_t size,
+                                      proctor_error *error);
+void proctor_game_free(proctor_game *game);
+
+// The metadata as JSON. NULL if the arcade would refuse to load the game, or when out of memory.
+char *proctor_game_meta(const proctor_game *game);
+
+// ---- Scripts ----
+
+typedef struct proctor_script proctor_script;
+
+typedef enum {
+    PROCTOR_JOIN,
+    PROCTOR_LEAVE,
+    PROCTOR_INPUT, // types `rune`
+    PROCTOR_KEY,
+    PROCTOR_WAKE,
+    PROCTOR_ADVANCE, // moves the clock by `nanoseconds` and wakes nobody
+    PROCTOR_SHOT,    // captures `seats`, or with none everyone in the room, under `name`
+    PROCTOR_SNAPSHOT_RESTORE,
+    PROCTOR_CLOSE,
+} proctor_step_kind;
+
+typedef enum {
+    PROCTOR_KEY_ENTER = 1,
+    PROCTOR_KEY_BACKSPACE,
+    PROCTOR_KEY_ESC,
+    PROCTOR_KEY_TAB,
+    PROCTOR_KEY_UP,
+    PROCTOR_KEY_DOWN,
+    PROCTOR_KEY_LEFT,
+    PROCTOR_KEY_RIGHT,
+    PROCTOR_KEY_CTRL_C,
+} proctor_key;
+
+// Set only what the kind uses: (proctor_step){PROCTOR_KEY, .seat = 1, .key = PROCTOR_KEY_UP}.
+typedef struct {
+    proctor_step_kind kind;
+    int seat;
+    uint32_t rune;
+    proctor_key key;
+    int64_t nanoseconds;
+    const char *name;
+    const int *seats;
+    size_t seat_count;
+} proctor_step;
+
+// An empty script for the kit's test room: private, as large as the game allows, seed 42.
+proctor_script *proctor_script_new(proctor_error *error);
+
+// A smoke.yaml.
+proctor_script *proctor_script_load(const char *path, proctor_error *error);
+void proctor_script_free(proctor_script *script);
+
+// Sets any top-level key of a scenario from YAML text: ("seed", "7"), ("config", "{mode: hard}").
+bool proctor_script_set(proctor_script *script, const char *key, const char *value,
+                        proctor_error *error);
+bool proctor_script_add(proctor_script *script, proctor_step step, proctor_error *error);
+
+// ---- Reports ----
+
+typedef struct proctor_report proctor_report;
+
+typedef enum { PROCTOR_PASS, PROCTOR_WARN, PROCTOR_FAIL } proctor_status;
+
+typedef struct {
+    int64_t index;        // the step, from 0; -1 is the room's start
+    const char *callback; // "" for a step that makes none
+    int64_t latency_ns;   // real time here
+    int64_t work;         // modelled nanoseconds on the arcade
+    uint32_t exit;
+    uint64_t frames, memory;
+    bool faulted;
+} proctor_row;
+
+typedef struct {
+    const char *name;
+    proctor_status status;
+    const char *limit, *measured, *detail; // "" where there is none
+    int64_t step;
+} proctor_verdict;
+
+typedef enum {
+    PROCTOR_TEXT,
+    PROCTOR_ANSI, // text with colour
+    PROCTOR_JSON,
+    PROCTOR_SVG,       // screens only
+    PROCTOR_ASCIICAST, // a report that was asked to record
+    PROCTOR_HTML,
+    PROCTOR_JUNIT,
+    PROCTOR_GITHUB, // workflow annotations
+} proctor_format;
+
+// Runs every step for a row each, the verdicts and the shots. If the script hibernates, the
+// restored room is compared with an uninterrupted one.
+proctor_report *proctor_run(const proctor_game *game, const proctor_script *script,
+                            proctor_error *error);
+
+// Runs for shots, stopping at a fault or a missing frame. A NULL script is the smoke.yaml beside
+// the game. With `record`, the report can be rendered as an asciicast or HTML.
+proctor_report *proctor_smoke(const proctor_game *game, const proctor_script *script, bool record,
+                              proctor_error *error);
+
+// The verdicts on loading alone: the handshake and the metadata.
+proctor_report *proctor_inspect(const proctor_game *game, proctor_error *error);
+void proctor_report_free(proctor_report *report);
+
+// Adds the "leaderboard declared" verdict.
+bool proctor_report_require_leaderboard(proctor_report *report, proctor_error *error);
+
+proctor_status proctor_report_status(const proctor_report *report);
+uint32_t proctor_report_abi(const proctor_report *report);
+const char *proctor_report_meta(const proctor_report *report); // JSON; "null" if there is none
+uint64_t proctor_report_peak_memory(const proctor_report *report);
+uint64_t proctor_report_callbacks(const proctor_report *report);
+
+// Each returns false past the last. The strings are lent.
+bool proctor_report_row(const proctor_report *report, size_t index, proctor_row *row);
+bool proctor_report_verdict(const proctor_report *report, size_t index, proctor_verdict *verdict);
+
+// NULL past the last shot.
+const char *proctor_report_shot_name(const proctor_report *report, size_t shot);
+
+// As PROCTOR_TEXT, PROCTOR_ANSI or PROCTOR_SVG. NULL if the shot did not capture that seat.
+char *proctor_report_shot(const proctor_report *report, size_t shot, int seat,
+                          proctor_format format);
+
+// Writes each shot's .ansi and .txt as the kit does, and an .svg if asked. Returns the names of the
+// files, one a line.
+char *proctor_report_write_shots(const proctor_report *report, const char *folder, bool svg,
+                                 proctor_error *error);
+
+// NULL when out of memory, or for a format that does not apply.
+char *proctor_report_render(const proctor_report *report, proctor_format format);
+
+// ---- A room, one step at a time ----
+
+typedef struct proctor_room proctor_room;
+
+// Starts a room as the script sets it up, and runs none of its steps. Borrows both. With a NULL
+// script, the room is that of proctor_script_new.
+proctor_room *proctor_room_open(const proctor_game *game, const proctor_script *script,
+                                proctor_error *error);
+
+// `row` may be NULL.
+bool proctor_room_step(proctor_room *room, proctor_step step, proctor_row *row,
+                       proctor_error *error);
+
+// As PROCTOR_TEXT, PROCTOR_ANSI or PROCTOR_SVG. NULL if the seat has had no frame.
+char *proctor_room_screen(const proctor_room *room, int seat, proctor_format format);
+
+// Hibernation in two halves. A blob restores into any room of the same module.
+void *proctor_room_snapshot(proctor_room *room, size_t *size, proctor_error *error);
+bool proctor_room_restore(proctor_room *room, const void *blob, size_t size, proctor_error *error);
+
+// Frees the room and returns the verdicts and shots of all its steps.
+proctor_report *proctor_room_finish(proctor_room *room, proctor_error *error);
+void proctor_room_free(proctor_room *room);
+
+// ---- Commands ----
+
+// The reports of one command.
+typedef struct proctor_results proctor_results;
+
+// Told of each report as it is finished, and now and then of a line of progress; either may be
+// NULL. The calls never overlap.
+typedef struct {
+    void (*finished)(void *context, const proctor_report *report);
+    void (*progress)(void *context, const char *line);
+    void *context;
+} proctor_observer;
+
+// Zero is a default check.
+typedef struct {
+    bool quick, full, strict, keep_globals, require_leaderboard;
+    bool record;         // keep what the HTML report needs
+    const int64_t *soak; // the longest that a soak may go on, in nanoseconds; NULL for an hour
+    const char *out;     // a folder for a scenario that reproduces each finding
+    proctor_observer observer;
+} proctor_check_options;
+
+// Judges each game with no script. A game that cannot be loaded gets a report that says so.
+proctor_results *proctor_check(const char *const *paths, size_t count,
+                               const proctor_check_options *options, proctor_error *error);
+
+// NULL past the last.
+const proctor_report *proctor_results_report(const proctor_results *results, size_t index);
+
+// Why the report's subject could not be judged, or NULL.
+const char *proctor_report_error(const proctor_report *report);
+
+// 0 if all passed, 1 if something judged failed, 2 if something could not be judged.
+int proctor_results_exit_code(const proctor_results *results);
+
+// As text, this is only the summary: the reports have been rendered as they finished.
+char *proctor_results_render(const proctor_results *results, proctor_format format);
+void proctor_results_free(proctor_results *results);
+
+// ---- Plugins ----
+
+typedef struct proctor_plugin proctor_plugin;
+
+// A .wasm file, or an Extism manifest named *.json.
+proctor_plugin *proctor_plugin_load(const char *path, proctor_error *error);
+proctor_plugin *proctor_plugin_from_bytes(const char *name, const void *bytes, size_t size,
+                                          proctor_error *error);
+void proctor_plugin_free(proctor_plugin *plugin);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

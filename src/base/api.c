@@ -1,0 +1,21 @@
+// The public functions that need nothing above this folder.
+#include "base/duration.h"
+#include "base/file.h"
+
+const char *proctor_version(void) { return PROCTOR_VERSION; }
+
+bool proctor_parse_duration(const char *text, int64_t *nanoseconds) {
+    return duration_parse(bytes_of(text), nanoseconds);
+}
+
+char *proctor_read_file(const char *path, size_t *size, Error *error) {
+    Buffer contents = {0};
+    if (!file_read(path, 1024 * MIB, &contents, error)) return buffer_free(&contents), NULL;
+    *size = contents.size;
+    return buffer_take(&contents);
+}
+
+bool proctor_write_file(const char *path, const char *text, Error *error) {
+    Bytes whole = bytes_of(text);
+    return file_write_parts(path, &whole, 1, error);
+}

@@ -1,0 +1,17 @@
+// What the engine's own files share about Wasmtime.
+#pragma once
+
+#include "engine/module.h"
+
+#include <wasmtime.h>
+
+typedef struct {
+    wasm_engine_t *engine;
+    wasmtime_module_t *module;
+} Code;
+
+// Lent for as long as the module lives.
+bool module_code(Module *module, Tier tier, Code *code, Error *error);
+
+// Deletes `problem` and keeps its innermost cause. Returns true if there was no problem.
+bool runtime_check(wasmtime_error_t *problem, const char *doing, Error *error);
