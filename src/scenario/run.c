@@ -1,0 +1,245 @@
+// The public ways to run a script against a game: whole, for shots, or a step at a time.
+#include "arcade/hibernate.h"
+#include "base/file.h"
+#include "scenario/report.h"
+#include "scenario/timeline.h"
+
+#include <stdlib.h>
+
+#define KIT_CLOCK (1700000000 * SECOND)
+enum { KIT_SEED = 42 };
+
+Script *proctor_script_new(Error *error) {
+    Script *script = script_new();
+    if (!script) return fail_memory(error), NULL;
+    script->seats = 0;
+    script->room.rules = RULES_KIT;
+    script->room.seed = KIT_SEED;
+    script->room.clock = KIT_CLOCK;
+    script->room.mode = MODE_PRIVATE;
+    script->room.capacity = GAME_MAXIMUM;
+    return script;
+}
+
+static bool check_seat(int seat, Error *error) {
+    return (seat >= 0 && seat < MOST_SEATS) ||
+           fail(error, "seat %d is not from 0 to %d", seat, MOST_SEATS - 1);
+}
+
+static bool convert_shot(Script *keeper, proctor_step from, Step *step, Error *error) {
+    int64_t *seats = pool_new(&keeper->pool, int64_t, from.seat_count);
+    step->text = pool_bytes(&keeper->pool, bytes_of(from.name ? from.name : ""));
+    if (keeper->pool.failed) return fail_memory(error);
+    for (size_t i = 0; i < from.seat_count; i++)
+        if (!check_seat((int)(seats[i] = from.seats[i]), error)) return false;
+    step->list = (List){seats, from.seat_count, from.seat_count > 0};
+    return (shot_sort_seats(step->list) ||
+            fail(error, "a shot's seats must be listed once each")) &&
+           script_name_shot(keeper, step->text, error);
+}
+
+// What the step points to is kept in `keeper`.
+static bool convert(Script *keeper, proctor_step from, Step *step, Error *error) {
+    static const StepKind kinds[] = {STEP_JOIN,  STEP_LEAVE, STEP_INPUT,     STEP_INPUT, STEP_WAKE,
+                                     STEP_PAUSE, STEP_SHOT,  STEP_HIBERNATE, STEP_CLOSE};
+    if ((size_t)from.kind >= COUNT(kinds))
+        return fail(error, "%d is not a kind of step", from.kind);
+    if (from.nanoseconds < 0) return fail(error, "the clock cannot go back");
+    *step = (Step){kinds[from.kind], .seat = from.seat, .amount = from.nanoseconds,
+                   .input = from.kind == PROCTOR_KEY ? key_input((uint8_t)from.key)
+                                                     : rune_input(from.rune)};
+    return check_seat(from.seat, error) &&
+           (from.kind != PROCTOR_SHOT || convert_shot(keeper, from, step, error));
+}
+
+bool proctor_script_add(Script *script, proctor_step from, Error *error) {
+    Step step;
+    if (!convert(script, from, &step, error)) return false;
+    if (step.kind == STEP_JOIN)
+        script->room.seats_used = MAX(script->room.seats_used, from.seat + 1);
+    return vector_push(&script->steps, step) || fail_memory(error);
+}
+
+static VerdictSet verdicts_for(const Script *script) {
+    return script->room.rules == RULES_KIT ? KIT_VERDICTS : GAME_VERDICTS & ~ONLY(VERDICT_REPLAY);
+}
+
+// A scripted store can only be slow in a script that says so; these are not listed when they pass.
+#define WAIT_VERDICTS (ONLY(VERDICT_HOST_WAIT) | ONLY(VERDICT_SHUTDOWN))
+
+static Report *report_for(const Game *game, const Script *script, VerdictSet judged) {
+    Report *report = report_new(REPORT_RUN, game->path, game->path);
+    if (!report) return NULL;
+    report_describe_game(report, game);
+    report->judged = judged & ~WAIT_VERDICTS;
+    if (script && script->path) report->script = pool_text(&report->pool, bytes_of(script->path));
+    return report;
+}
+
+// Frees the runner. What stopped it from going on is the caller's error.
+static Report *conclude(Report *report, Runner *runner, Error *error) {
+    if (report) report_absorb(report, runner);
+    runner_free(runner);
+    report = report_checked(report, error);
+    if (!report || !report->error) return report;
+    error_write(error, "%s", report->error);
+    proctor_report_free(report);
+    return NULL;
+}
+
+proctor_row runner_row(const Runner *runner, const Step *step) {
+    static const Tally nothing;
+    const Tally *tally = !step || step_acts(step) ? &runner->recent : &nothing;
+    const char *callback = !step                      ? "start"
+                           : step->kind == STEP_JOIN  ? "join"
+                           : step->kind == STEP_LEAVE ? "leave"
+                           : step->kind == STEP_CLOSE ? "close"
+                           : step->kind <= STEP_TEXT  ? "input"
+                                                      : "wake";
+    return (proctor_row){runner->step,         tally->callbacks ? callback : "",
+                         tally->latency,       tally->work,
+                         tally->exit,          tally->frames,
+                         runner->total.memory, tally->callbacks && runner_room(runner)->state.dead};
+}
+
+static void add_row(Report *report, const Runner *runner, const Step *step) {
+    if (report && !vector_push(&report->rows, runner_row(runner, step))) report->pool.failed = true;
+}
+
+Report *run_with_rows(const Game *game, const Script *script, RunOptions options, Error *error) {
+    options.verdicts |= verdicts_for(script) | WAIT_VERDICTS;
+    Runner *runner = runner_new((Subject){game, NULL}, script, options, error);
+    if (!runner) return NULL;
+    Report *report = report_for(game, script, options.verdicts);
+    runner_start(runner);
+    if (!runner->stopped) add_row(report, runner, NULL);
+    for (size_t i = 0; i < script->steps.count && !runner->stopped; i++) {
+        runner_step(runner, &script->steps.items[i]);
+        add_row(report, runner, &script->steps.items[i]);
+    }
+    return conclude(report, runner, error);
+}
+
+static Tier tier_of(const Script *script) {
+    return tier_for(steps_length(script->steps.items, script->steps.count, script->heartbeat));
+}
+
+Report *proctor_run(const Game *game, const Script *script, Error *error) {
+    return run_with_rows(game, script, (RunOptions){.tier = tier_of(script)}, error);
+}
+
+static Report *smoke(const Game *game, const Script *script, bool record, Error *error) {
+    Timeline timeline = {0};
+    RunOptions options = {
+        .verdicts = SMOKE_VERDICTS, .stop_at = ALL_VERDICTS, .tier = tier_of(script)};
+    if (record) options.listener = (Listener){timeline_read, &timeline};
+    Runner *runner = runner_new((Subject){game, NULL}, script, options, error);
+    if (!runner) return NULL;
+    Report *report = report_for(game, script, options.verdicts);
+    timeline.runner = runner;
+    runner_run(runner);
+    if (record && report) timeline_finish(&timeline, &report->timeline);
+    timeline_free(&timeline);
+    return conclude(report, runner, error);
+}
+
+Report *proctor_smoke(const Game *game, const Script *script, bool record, Error *error) {
+    if (script) return smoke(game, script, record, error);
+    Pool pool = {0};
+    const char *path = path_join(&pool, game->folder, "smoke.yaml");
+    Script *own = pool.failed ? (fail_memory(error), NULL) : script_load(path, AS_SMOKE, error);
+    Report *report = own ? smoke(game, own, record, error) : NULL;
+    proctor_script_free(own);
+    pool_free(&pool);
+    return report;
+}
+
+Report *proctor_inspect(const Game *game, Error *error) {
+    Report *report = report_for(game, NULL, KIT_VERDICTS & ~ONLY(VERDICT_HIBERNATION));
+    Judge *judge = calloc(1, sizeof *judge);
+    if (report && judge) {
+        judge->enabled = report->judged;
+        judge_game(judge, game);
+        for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
+            report_add(report, &judge->findings[verdict]);
+    }
+    if (report && !judge) report->pool.failed = true;
+    free(judge);
+    return report_checked(report, error);
+}
+
+struct proctor_room {
+    Script *own; // the default script, and the keeper of what steps point to
+    Runner *runner;
+};
+
+proctor_room *proctor_room_open(const Game *game, const Script *script, Error *error) {
+    proctor_room *room = calloc(1, sizeof *room);
+    if (!room) return fail_memory(error), NULL;
+    room->own = proctor_script_new(error);
+    if (!script) script = room->own;
+    if (room->own)
+        room->runner = runner_new(
+            (Subject){game, NULL}, script,
+            (RunOptions){.verdicts = verdicts_for(script) | WAIT_VERDICTS, .tier = TIER_OPTIMISED},
+            error);
+    if (room->runner) runner_start(room->runner);
+    if (room->runner && (!room->runner->broken || fail(error, "%s", room->runner->error.message)))
+        return room;
+    proctor_room_free(room);
+    return NULL;
+}
+
+bool proctor_room_step(proctor_room *room, proctor_step from, proctor_row *row, Error *error) {
+    Runner *runner = room->runner;
+    Step step;
+    if (!convert(room->own, from, &step, error)) return false;
+    // A step that could not be taken is in the report; the room itself is still there.
+    runner->stopped = runner->broken || !game_is_playable(runner->subject.game);
+    runner_step(runner, &step);
+    if (row) *row = runner_row(runner, &step);
+    return !runner->broken || fail(error, "%s", runner->error.message);
+}
+
+static bool check_playable(const proctor_room *room, Error *error) {
+    return game_is_playable(room->runner->subject.game) ||
+           fail(error, "%s did not load", room->runner->subject.game->path);
+}
+
+void *proctor_room_snapshot(proctor_room *room, size_t *size, Error *error) {
+    Buffer blob = {0};
+    if (!check_playable(room, error) || !room_save(runner_room(room->runner), &blob, error))
+        return buffer_free(&blob), NULL;
+    *size = blob.size;
+    return blob.data;
+}
+
+bool proctor_room_restore(proctor_room *room, const void *blob, size_t size, Error *error) {
+    Runner *runner = room->runner;
+    if (!check_playable(room, error) ||
+        !room_restore(runner_room(runner), bytes_at(blob, size), error))
+        return false;
+    for (Role role = ROLE_REPLAY; role < ROLES; role++) runner_drop_lane(runner, role);
+    runner->lanes[ROLE_GUEST]->judge.memory = (RuleMemory){0};
+    return true;
+}
+
+Frame *public_room_screen(const proctor_room *room, int seat) {
+    return room_screen(runner_room(room->runner), seat);
+}
+
+Report *proctor_room_finish(proctor_room *room, Error *error) {
+    Runner *runner = room->runner;
+    room->runner = NULL;
+    Report *report = conclude(
+        report_for(runner->subject.game, runner->script, runner->options.verdicts), runner, error);
+    proctor_room_free(room);
+    return report;
+}
+
+void proctor_room_free(proctor_room *room) {
+    if (!room) return;
+    runner_free(room->runner);
+    proctor_script_free(room->own);
+    free(room);
+}

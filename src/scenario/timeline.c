@@ -1,0 +1,175 @@
+#include "scenario/timeline.h"
+
+#include "arcade/screen.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_EVENTS = 1500 };
+
+static void moment_free(Moment *moment) {
+    for (size_t i = 0; i < TIMELINE_SEATS; i++) frame_assign(&moment->screens[i], NULL);
+    buffer_free(&moment->events);
+}
+
+// `later` comes to stand for both, with the worst work of either.
+static void fold(Moment *earlier, Moment *later) {
+    later->callbacks += earlier->callbacks;
+    later->work = MAX(later->work, earlier->work);
+    moment_free(earlier);
+}
+
+static void thin(Timeline *timeline) {
+    Moment *moments = timeline->spread.items;
+    timeline->spread.count /= 2;
+    for (size_t i = 0; i < timeline->spread.count; i++) {
+        fold(&moments[2 * i], &moments[2 * i + 1]);
+        moments[i] = moments[2 * i + 1];
+    }
+    timeline->stride = timeline->stride * 2 + 1;
+}
+
+static void age(Timeline *timeline, Moment moment) {
+    Moment *last =
+        timeline->spread.count ? &timeline->spread.items[timeline->spread.count - 1] : NULL;
+    if (last && last->callbacks <= timeline->stride) {
+        fold(last, &moment);
+        *last = moment;
+        return;
+    }
+    if (timeline->spread.count == TIMELINE_SPREAD) thin(timeline);
+    if (!vector_push(&timeline->spread, moment)) timeline->failed = true, moment_free(&moment);
+}
+
+static void watch_seat(Timeline *timeline, int seat) {
+    for (size_t i = 0; i < timeline->seat_count; i++)
+        if (timeline->seats[i] == seat) return;
+    if (seat >= 0 && timeline->seat_count < TIMELINE_SEATS)
+        timeline->seats[timeline->seat_count++] = seat;
+}
+
+static void end_moment(Timeline *timeline, const Event *event) {
+    const Runner *runner = timeline->runner;
+    Moment moment = {event->number - runner->began,
+                     runner->step,
+                     event->outcome->work,
+                     1,
+                     event->outcome->memory,
+                     runner->line,
+                     .events = timeline->current.events};
+    timeline->failed |= moment.events.failed;
+    timeline->current = (Moment){0};
+    for (size_t i = 0; i < timeline->seat_count; i++)
+        frame_assign(&moment.screens[i], room_screen(runner_room(runner), timeline->seats[i]));
+    if (timeline->tail.count == TIMELINE_TAIL) {
+        age(timeline, timeline->tail.items[0]);
+        vector_remove(&timeline->tail, 0);
+    }
+    if (!vector_push(&timeline->tail, moment)) timeline->failed = true, moment_free(&moment);
+}
+
+void timeline_read(void *context, const Event *event) {
+    Timeline *timeline = context;
+    Buffer *events = &timeline->current.events;
+    watch_seat(timeline, event->seat);
+    bool routine = event->kind == EVENT_FRAME ||
+                   (event->kind == EVENT_DROPPED && !event->problem) ||
+                   (event->kind == EVENT_RETURN && outcome_is_clean(event->outcome));
+    if (!routine && (events->size < LONGEST_EVENTS || event->kind == EVENT_RETURN)) {
+        event_describe(events, event);
+        buffer_byte(events, '\n');
+    }
+    if (event->kind == EVENT_RETURN) end_moment(timeline, event);
+}
+
+json_t *row_to_json(const Frame *frame, int row) {
+    json_t *runs = json_array();
+    Buffer text = {0};
+    for (int column = 0, end; column < COLUMNS; column = end) {
+        const Cell *cell = frame_cell(frame, row * COLUMNS + column);
+        end = screen_run_end(frame, row, column, &text);
+        runs = json_then(runs,
+                         text.failed
+                             ? NULL
+                             : json_pack("[s%iIIi]", buffer_text(&text), text.size, end - column,
+                                         (json_int_t)colour_number(cell->foreground),
+                                         (json_int_t)colour_number(cell->background), cell->style));
+    }
+    buffer_free(&text);
+    return runs;
+}
+
+typedef struct {
+    json_t *rows;
+    Table places; // of each row's hash
+} RowBook;
+
+static json_t *screen_to_json(RowBook *book, Frame *frame) {
+    if (!frame) return json_null();
+    json_t *places = json_array();
+    frame_hash(frame);
+    for (int row = 0; row < ROWS; row++) {
+        Bytes key = bytes_at(&frame->row_hashes[row], sizeof(uint64_t));
+        const Bytes *known = table_get(&book->places, key);
+        size_t place = json_array_size(book->rows);
+        if (known)
+            bytes_copy(&place, *known);
+        else
+            book->rows =
+                json_then(book->rows, table_set(&book->places, key, bytes_at(&place, sizeof place))
+                                          ? row_to_json(frame, row)
+                                          : NULL);
+        places = json_then(places, json_integer((json_int_t)place));
+    }
+    return places;
+}
+
+static json_t *moment_to_json(const Timeline *timeline, RowBook *book, Moment *moment) {
+    json_t *screens = json_array();
+    for (size_t i = 0; i < timeline->seat_count; i++)
+        screens = json_then(screens, screen_to_json(book, moment->screens[i]));
+    return json_pack("{sf sI si sI sI sI so so}", "time", (double)moment->time / SECOND, "step",
+                     (json_int_t)moment->step, "line", moment->line, "work",
+                     (json_int_t)moment->work, "memory", (json_int_t)moment->memory, "callbacks",
+                     (json_int_t)moment->callbacks, "events",
+                     json_text(buffer_bytes(&moment->events)), "screens", screens);
+}
+
+void timeline_finish(Timeline *timeline, Buffer *out) {
+    Lane *lane = timeline->runner->lanes[ROLE_GUEST];
+    RowBook book = {json_array(), {{0}, 0}};
+    json_t *moments = json_array(), *seats = json_array();
+    EACH(moment, &timeline->spread)
+    moments = json_then(moments, moment_to_json(timeline, &book, moment));
+    EACH(moment, &timeline->tail)
+    moments = json_then(moments, moment_to_json(timeline, &book, moment));
+    for (size_t i = 0; i < timeline->seat_count; i++)
+        seats = json_then(seats, json_integer(timeline->seats[i]));
+    json_add(out,
+             json_pack("{sI sI so so so}", "deadline", (json_int_t)lane_deadline(lane),
+                       "memory_limit", (json_int_t)lane_sandbox(lane)->setup.memory_limit, "seats",
+                       seats, "rows", book.rows, "moments", moments),
+             JSON_COMPACT | JSON_REAL_PRECISION(12));
+    out->failed |= timeline->failed;
+    table_free(&book.places);
+}
+
+void timeline_free(Timeline *timeline) {
+    EACH(moment, &timeline->spread) moment_free(moment);
+    EACH(moment, &timeline->tail) moment_free(moment);
+    moment_free(&timeline->current);
+    free(timeline->spread.items);
+    free(timeline->tail.items);
+}
+
+void timeline_record(Subject subject, const Script *script, RunOptions options, Buffer *out) {
+    Timeline timeline = {0};
+    options.listener = (Listener){timeline_read, &timeline};
+    Runner *runner = runner_new(subject, script, options, NULL);
+    out->failed |= !runner;
+    if (!runner) return;
+    timeline.runner = runner;
+    runner_run(runner);
+    timeline_finish(&timeline, out);
+    timeline_free(&timeline);
+    runner_free(runner);
+}

@@ -1,0 +1,17 @@
+// A game's script as the text of a scenario file.
+#pragma once
+
+#include "scenario/script.h"
+
+// Writes the setup and then `steps:` with the script's own, which must all act. The caller adds a
+// last step that asserts something. `game` may be null.
+void script_write(Buffer *out, const Script *script, const char *game, const char *why);
+
+// Quoted, or as !!binary if it is not UTF-8.
+void write_value(Buffer *out, Bytes value);
+
+// A map on one line: {"a": "b"}.
+void write_pairs(Buffer *out, const Pair *pairs, size_t count);
+
+// The path of `target` from `folder`, which need not exist yet.
+const char *path_from(Pool *pool, const char *folder, const char *target);
