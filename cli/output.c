@@ -1,0 +1,103 @@
+// Printing, and the files that flags name.
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool progress_is_showing;
+
+static void clear_progress(void) {
+    if (progress_is_showing) fputs("\r\x1b[K", stderr);
+    progress_is_showing = false;
+}
+
+int complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    clear_progress();
+    fputs("proctor: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return EXIT_UNJUDGED;
+}
+
+int complain_of(const proctor_error *error) { return complain("%s", error->message); }
+
+static bool is_set(const char *name) {
+    const char *value = getenv(name);
+    return value && *value;
+}
+
+static bool is_terminal(FILE *stream) {
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+proctor_format text_format(FILE *stream) {
+    return is_terminal(stream) && !is_set("NO_COLOR") ? PROCTOR_ANSI : PROCTOR_TEXT;
+}
+
+bool print_text(FILE *to, char *text) {
+    if (!text) return complain("out of memory"), false;
+    clear_progress();
+    // GitHub's runner obeys commands in a step's output, and a guest's text could hold one.
+    static char fence[17];
+    bool fenced = is_set("GITHUB_ACTIONS") && *text != '{' && strncmp(text, "::", 2) != 0 &&
+                  (strstr(text, "::") || strstr(text, "##["));
+    if (fenced) snprintf(fence, sizeof fence, "%08x%08x", arc4random(), arc4random());
+    if (fenced) fprintf(to, "::stop-commands::%s\n", fence);
+    fputs(text, to);
+    if (fenced) fprintf(to, "::%s::\n", fence);
+    fflush(to);
+    free(text);
+    return true;
+}
+
+bool save_text(const char *path, char *text) {
+    proctor_error error = {"out of memory"};
+    bool saved = text && proctor_write_file(path, text, &error);
+    if (!saved) complain_of(&error);
+    free(text);
+    return saved;
+}
+
+static void show_progress(void *context, const char *line) {
+    struct winsize size = {.ws_col = 80};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    fprintf(stderr, "\r\x1b[K%.*s", size.ws_col ? size.ws_col - 1 : 79, line);
+    progress_is_showing = true;
+}
+
+static void show_report(void *context, const proctor_report *report) {
+    const Arguments *arguments = context;
+    if (proctor_report_error(report))
+        complain("%s", proctor_report_error(report));
+    else if (!arguments->json)
+        print_text(stdout, proctor_report_render(report, text_format(stdout)));
+}
+
+proctor_observer terminal_observer(const Arguments *arguments) {
+    return (proctor_observer){show_report, is_terminal(stderr) ? show_progress : NULL,
+                              (void *)arguments};
+}
+
+int conclude(const Arguments *arguments, proctor_results *results, const proctor_error *error) {
+    if (!results) return complain_of(error);
+    bool done =
+        print_text(stdout, proctor_results_render(results, arguments->json ? PROCTOR_JSON
+                                                                           : text_format(stdout)));
+    if (is_set("GITHUB_ACTIONS"))
+        done &= print_text(arguments->json ? stderr : stdout,
+                           proctor_results_render(results, PROCTOR_GITHUB));
+    if (arguments->junit)
+        done &= save_text(arguments->junit, proctor_results_render(results, PROCTOR_JUNIT));
+    if (arguments->html)
+        done &= save_text(arguments->html, proctor_results_render(results, PROCTOR_HTML));
+    int code = proctor_results_exit_code(results);
+    proctor_results_free(results);
+    return done ? code : EXIT_UNJUDGED;
+}
