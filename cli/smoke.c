@@ -29,11 +29,10 @@ static int show(const Arguments *arguments, const proctor_report *report) {
 
 static int run(const Arguments *arguments) {
     proctor_error error;
-    proctor_script *script =
-        arguments->script ? proctor_script_load(arguments->script, &error) : NULL;
-    proctor_game *game = script || !arguments->script
-                             ? proctor_game_load(arguments->operands.items[0], &error)
-                             : NULL;
+    const char *path = arguments->operands.items[0];
+    proctor_script *script = arguments->script ? proctor_script_load(arguments->script, &error)
+                                               : proctor_script_beside(path, &error);
+    proctor_game *game = script ? proctor_game_load_for(path, script, &error) : NULL;
     proctor_report *report =
         game ? proctor_smoke(game, script, arguments->cast || arguments->html, &error) : NULL;
     int code = report ? show(arguments, report) : complain_of(&error);

@@ -100,14 +100,20 @@ typedef struct {
 // An empty script for the kit's test room: private, as large as the game allows, seed 42.
 proctor_script *proctor_script_new(proctor_error *error);
 
-// A smoke.yaml.
+// A smoke.yaml; and the one that goes with a game's file or folder.
 proctor_script *proctor_script_load(const char *path, proctor_error *error);
+proctor_script *proctor_script_beside(const char *game_path, proctor_error *error);
 void proctor_script_free(proctor_script *script);
 
 // Sets any top-level key of a scenario from YAML text: ("seed", "7"), ("config", "{mode: hard}").
 bool proctor_script_set(proctor_script *script, const char *key, const char *value,
                         proctor_error *error);
 bool proctor_script_add(proctor_script *script, proctor_step step, proctor_error *error);
+
+// As proctor_game_load, but with an empty cache it compiles once, as suits the script's length,
+// where loading and then running a long script would compile twice.
+proctor_game *proctor_game_load_for(const char *path, const proctor_script *script,
+                                    proctor_error *error);
 
 // ---- Reports ----
 
@@ -148,8 +154,8 @@ typedef enum {
 proctor_report *proctor_run(const proctor_game *game, const proctor_script *script,
                             proctor_error *error);
 
-// Runs for shots, stopping at a fault or a missing frame. A NULL script is the smoke.yaml beside
-// the game. With `record`, the report can be rendered as an asciicast or HTML.
+// Runs for shots, stopping at a fault or a missing frame. With `record`, the report can be
+// rendered as an asciicast or HTML.
 proctor_report *proctor_smoke(const proctor_game *game, const proctor_script *script, bool record,
                               proctor_error *error);
 

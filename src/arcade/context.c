@@ -48,7 +48,11 @@ void write_context(Room *room, Buffer *out) {
     buffer_int(out, (uint64_t)room->capacity, 2);
     buffer_int(out, (uint64_t)MIN(MAX(meta->min_players, 1), room->capacity), 2);
     bool by_epoch = meta->features & FEATURE_ROSTER_EPOCH;
-    bool full = !by_epoch || state->announced_epoch != state->roster_epoch;
+    // A restore announces the roster afresh, so a control must learn of new tokens then too.
+    bool full = !by_epoch || state->announced_epoch != state->roster_epoch ||
+                (state->just_hibernated && state->token_unannounced);
+    state->token_unannounced &= !full;
+    state->just_hibernated = false;
     if (by_epoch) {
         buffer_int(out, full ? ROSTER_FULL : ROSTER_UNCHANGED, 2);
         buffer_int(out, state->roster_epoch, 4);

@@ -66,14 +66,14 @@ static bool check_frame_imports(const Outline *outline, Error *error) {
     return true;
 }
 
-static bool admit(Game *game, Buffer *wasm, Error *error) {
+static bool admit(Game *game, Buffer *wasm, Tier tier, Error *error) {
     game->module = module_new(wasm, error);
     if (!game->module || !find_export(game, EXPORT_ABI, error) ||
         !check_frame_imports(module_outline(game->module), error))
         return false;
     Sandbox sandbox = {0};
     SandboxSetup setup = {.module = game->module,
-                          .tier = TIER_BASELINE,
+                          .tier = tier,
                           .memory_limit = ARCADE_MEMORY,
                           .clock = CLOCK_VIRTUAL,
                           .now = HANDSHAKE_CLOCK,
@@ -85,23 +85,27 @@ static bool admit(Game *game, Buffer *wasm, Error *error) {
     return admitted;
 }
 
-static Game *game_new(const char *path, bool is_folder, Buffer *wasm, Error *error) {
+static Game *game_new(const char *path, bool is_folder, Buffer *wasm, Tier tier, Error *error) {
     Game *game = wasm->failed ? NULL : calloc(1, sizeof *game);
     if (!game) return buffer_free(wasm), fail_memory(error), NULL;
     game->path = pool_text(&game->pool, bytes_of(path));
     game->folder = is_folder ? game->path : path_folder(&game->pool, path);
-    if (admit(game, wasm, error)) return game;
+    if (admit(game, wasm, tier, error)) return game;
     fail_in(error, path);
     proctor_game_free(game);
     return NULL;
 }
 
 Game *proctor_game_load(const char *path, Error *error) {
+    return game_load(path, TIER_BASELINE, error);
+}
+
+Game *game_load(const char *path, Tier tier, Error *error) {
     Buffer wasm = {0};
     bool is_folder = folder_exists(path);
     if (is_folder ? build_game(path, &wasm, error)
                   : file_read(path, MODULE_SIZE_LIMIT, &wasm, error))
-        return game_new(path, is_folder, &wasm, error);
+        return game_new(path, is_folder, &wasm, tier, error);
     buffer_free(&wasm);
     return NULL;
 }
@@ -113,7 +117,7 @@ Game *proctor_game_from_bytes(const char *name, const void *bytes, size_t size, 
                     size_label(MODULE_SIZE_LIMIT).text),
                NULL;
     buffer_add(&wasm, bytes_at(bytes, size));
-    return game_new(name, false, &wasm, error);
+    return game_new(name, false, &wasm, TIER_BASELINE, error);
 }
 
 void proctor_game_free(Game *game) {

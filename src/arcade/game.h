@@ -16,6 +16,9 @@ struct proctor_game {
     Meta meta;                          // zero unless `meta` returned
 };
 
+// `tier` is for the handshake, and so decides what is compiled first.
+Game *game_load(const char *path, Tier tier, Error *error);
+
 // Whether it got far enough to have rooms.
 static inline bool game_is_playable(const Game *game) {
     return game->meta.json && !game->meta.unloadable;

@@ -165,6 +165,7 @@ bool room_hibernate(Room *room, Error *error) {
     if (room_is_over(room)) return true;
     void_stakes(room);
     room_emit(room, (Event){.kind = EVENT_HIBERNATE, .seat = NO_SEAT});
+    room->state.just_hibernated = true;
     if (room->variant.never_restored) return true;
     Buffer state = {0};
     write_state(room, &state);

@@ -47,6 +47,7 @@ bool room_open(Room *room, const Game *game, const RoomSetup *setup, RoomVariant
                             .clock = CLOCK_FROZEN,
                             .now = or_default(setup->clock, seed_epoch(setup->seed)),
                             .seed = setup->seed,
+                            .environment = setup->environment,
                             .listener = listener,
                             .owner = room,
                             .find_import = find_service};
@@ -194,6 +195,7 @@ const char *room_join(Room *room, int seat) {
     record->joins++;
     if (arcade) frame_assign(&record->screen, NULL);
     state->emptied_at = UNSET;
+    state->token_unannounced = true;
     room->members_wire.size = 0;
     deliver(room, EXPORT_JOIN, seat, NULL);
     return NULL;

@@ -32,6 +32,7 @@ typedef struct {
     Limits limits;
     Table config;
     VECTOR(Player) players;
+    const char *const *environment; // null, as on the arcade, but for check's look at a Go heap
     bool keep_globals;
     int64_t lost_global; // the one that is lost although the rest are kept, or UNSET
 } RoomSetup;
@@ -65,6 +66,7 @@ typedef struct {
     Roster members, roster; // who is here, and who the last callback was told of
     bool roster_known;
     uint32_t frame_epoch, roster_epoch, announced_epoch;
+    bool token_unannounced, just_hibernated;
     bool ended, closed, dead;
     int64_t input_context, emptied_at, store_delay;
     uint64_t posts;

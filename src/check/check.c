@@ -3,10 +3,10 @@
 #include "base/parallel.h"
 #include "check/kit_script.h"
 #include "check/plan.h"
-#include "check/waivers.h"
 #include "explore/present.h"
 #include "scenario/flatten.h"
 #include "scenario/timeline.h"
+#include "scenario/waivers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -215,7 +215,8 @@ static void check_game(void *context, size_t index) {
         Error error;
         Script *smoke = NULL;
         int64_t began = real_time();
-        Game *game = proctor_game_load(path, &error);
+        Game *game =
+            game_load(path, batch->options->quick ? TIER_BASELINE : TIER_OPTIMISED, &error);
         job->check = (Check){game, batch->options, NULL, &batch->announcer};
         job->batch = batch, job->index = index, job->report = report;
         if (!game || !judge(job, &smoke, &error))

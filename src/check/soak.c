@@ -5,7 +5,6 @@
 #include "check/trend.h"
 #include "explore/players.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -31,7 +30,18 @@ static int64_t bytes_in_use(const Room *room) {
     return used;
 }
 
-static void warn_of_growth(Plan *plan, const Samples *samples, int64_t window) {
+static int64_t window_length(const Plan *plan) {
+    return WINDOW_BEATS * plan->check->game->meta.heartbeat;
+}
+
+static size_t soak_windows(const Plan *plan) {
+    const int64_t *asked = plan->check->options->soak;
+    return (size_t)(saturating_add(asked ? *asked : HOUR, window_length(plan) - 1) /
+                    window_length(plan));
+}
+
+static void warn_of_growth(Plan *plan, const Samples *samples) {
+    int64_t window = window_length(plan);
     const Sample *first = samples->items, *last = first + samples->count - 1;
     int64_t windows = samples_until_cap(first, samples->count, ARCADE_MEMORY);
     if (windows < 0 || (module_outline(plan->check->game->module)->built_by_go &&
@@ -53,34 +63,59 @@ static void warn_of_growth(Plan *plan, const Samples *samples, int64_t window) {
     finding_keep_worse(&plan->runner->findings[VERDICT_MEMORY], &finding);
 }
 
-static void soak(Plan *plan, Step window_step) {
-    const int64_t *asked = plan->check->options->soak;
-    int64_t window = WINDOW_BEATS * plan->script->heartbeat,
-            usual_limit = plan->runner->options.work_limit;
-    size_t most = (size_t)((asked ? *asked : HOUR) / window);
-    Samples samples = {0};
+// Samples the room in hand after each window. Says whether it is still climbing at the end.
+static bool watch(Plan *plan, Step window_step, size_t most, bool heed_memory, Samples *samples) {
+    int64_t usual_limit = plan->runner->options.work_limit;
     bool climbing = true;
-    while (samples.count < most && (climbing || samples.count < LEAST_WINDOWS)) {
+    while (samples->count < most && (climbing || samples->count < LEAST_WINDOWS)) {
         plan_step(plan, window_step);
         if (!plan_is_live(plan)) break;
-        const Runner *runner = plan->runner;
+        Runner *runner = plan->runner;
         Sample sample = {(int64_t)runner->total.memory, bytes_in_use(runner_room(runner)),
                          runner->recent.work / (int64_t)MAX(runner->recent.callbacks, 1)};
-        if (!vector_push(&samples, sample)) plan->report->pool.failed = true;
-        if (plan->report->pool.failed) break;
-        if (getenv("SOAK"))
-            fprintf(stderr, "%s %zu %ld %ld %ld\n", plan->name, samples.count, sample.size >> 10,
-                    sample.used >> 10, sample.work / 1000);
-        size_t remaining = most - samples.count;
-        climbing = memory_is_climbing(samples.items, samples.count, remaining) ||
-                   work_is_climbing(samples.items, samples.count, remaining, ARCADE_DEADLINE);
-        plan->runner->options.work_limit =
-            samples.count >= LEAST_WINDOWS - 1 && climbing
-                ? CLIMBING_WORK_LIMIT
-                : MAX(usual_limit, runner->total.work + usual_limit / 4);
+        if (!vector_push(samples, sample)) return plan->report->pool.failed = true;
+        size_t remaining = soak_windows(plan) - samples->count;
+        climbing = (heed_memory && memory_is_climbing(samples->items, samples->count, remaining)) ||
+                   work_is_climbing(samples->items, samples->count, remaining, ARCADE_DEADLINE);
+        runner->options.work_limit = samples->count >= LEAST_WINDOWS && climbing
+                                         ? CLIMBING_WORK_LIMIT
+                                         : MAX(usual_limit, runner->total.work);
         plan_report_progress(plan);
     }
-    if (samples.count && !runner_is_over(plan->runner)) warn_of_growth(plan, &samples, window);
+    plan->runner->options.work_limit = saturating_add(plan->runner->total.work, usual_limit);
+    return climbing;
+}
+
+// Go's garbage looks just like a leak for the many minutes before its collector first runs. So the
+// room is first tried with a collector that runs all the time, which shows what the game really
+// keeps.
+static bool go_heap_is_flat(Plan *plan, int seats, Step window_step) {
+    static const char *const eager[] = {"GOMEMLIMIT=1", NULL};
+    Plan trial = *plan;
+    trial.runner = NULL;
+    trial.script = script_like(plan->script);
+    if (!trial.script) return false;
+    trial.script->room.environment = eager;
+    trial.script->room.limits.deadline = 10 * SECOND;
+    trial.options.listener = (Listener){0};
+    Samples samples = {0};
+    bool flat = plan_start(&trial, seats) &&
+                !watch(&trial, window_step, MIN(soak_windows(plan), 3 * (size_t)LEAST_WINDOWS),
+                       true, &samples) &&
+                trial.runner->total.peak_memory < ARCADE_MEMORY / 3;
+    free(samples.items);
+    runner_free(trial.runner);
+    proctor_script_free(trial.script);
+    return flat;
+}
+
+static void soak(Plan *plan, int seats, Step window_step) {
+    bool known_flat = module_outline(plan->check->game->module)->built_by_go &&
+                      go_heap_is_flat(plan, seats, window_step);
+    if (!plan_start(plan, seats)) return;
+    Samples samples = {0};
+    watch(plan, window_step, soak_windows(plan), !known_flat, &samples);
+    if (samples.count && !runner_is_over(plan->runner)) warn_of_growth(plan, &samples);
     free(samples.items);
     // State that only an old room has must survive a restore too.
     plan_step(plan, step_of(STEP_HIBERNATE, 0));
@@ -88,8 +123,8 @@ static void soak(Plan *plan, Step window_step) {
 }
 
 void plan_idle_soak(Plan *plan) {
-    if (plan_prepare(plan, MODE_PRIVATE) && plan_start(plan, plan_usual_seats(plan, 1)))
-        soak(plan, step_of(STEP_ADVANCE, WINDOW_BEATS * plan->script->heartbeat));
+    if (plan_prepare(plan, MODE_PRIVATE))
+        soak(plan, plan_usual_seats(plan, 1), step_of(STEP_ADVANCE, window_length(plan)));
 }
 
 // What has ended a room is left out of the next, so that one lasts long enough to soak.
@@ -137,10 +172,9 @@ void plan_input_soak(Plan *plan) {
     int seats = plan_usual_seats(plan, 2);
     for (int turn = 0; turn < MOST_RESTARTS && plan_prepare(plan, MODE_PRIVATE); turn++) {
         plan->options.listener = (Listener){note_call, &enders};
-        if (!plan_start(plan, seats)) break;
-        soak(plan, make_pattern(plan, &enders, seats));
-        if (plan_is_live(plan) || runner_now(plan->runner) - plan->runner->began >
-                                      LEAST_WINDOWS * WINDOW_BEATS * plan->script->heartbeat)
+        soak(plan, seats, make_pattern(plan, &enders, seats));
+        if (!plan->runner || plan_is_live(plan) ||
+            runner_now(plan->runner) - plan->runner->began > LEAST_WINDOWS * window_length(plan))
             break;
         if (enders.last_was_leave)
             enders.leaving = true;

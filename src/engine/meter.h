@@ -1,6 +1,7 @@
 // Rewrites a function so that it counts its own work and call stack.
 #pragma once
 
+#include "engine/dispatch.h"
 #include "engine/layout.h"
 
 typedef struct MeterBlock MeterBlock;
@@ -9,6 +10,7 @@ typedef struct {
     const Outline *outline;
     const uint32_t *result_types; // for each type with several results, one that has only those
     const uint32_t *callees;      // for each import, the function to call in its place
+    Dispatch dispatch;
     Buffer code;
     VECTOR(MeterBlock) blocks;
 } Meter;

@@ -5,6 +5,7 @@
 #include "engine/runtime.h"
 #include "engine/work.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -114,6 +115,8 @@ static bool compile(Module *module, Tier tier, Error *error) {
             wasmtime_module_new(code->engine, rewritten.data, rewritten.size, &code->module),
             "cannot be compiled", error);
     buffer_free(&rewritten);
+    // The optimiser leaves tens of megabytes free in its threads' heaps.
+    if (tier != TIER_BASELINE) malloc_trim(0);
     if (compiled) store_cached(module, tier);
     return compiled;
 }

@@ -62,7 +62,7 @@ static bool has_no_immediate(uint32_t op) {
            op == OP_REF_IS_NULL;
 }
 
-Instruction read_instruction(Reader *reader) {
+Instruction read_any_instruction(Reader *reader) {
     size_t start = reader->at;
     uint32_t op = read_u8(reader);
     int64_t operand = 0;

@@ -128,7 +128,21 @@ typedef struct {
 } Instruction;
 
 // Fails the reader on anything outside WebAssembly 2.0.
-Instruction read_instruction(Reader *reader);
+Instruction read_any_instruction(Reader *reader);
+
+// The same, with the commonest instructions decoded in line.
+static inline Instruction read_instruction(Reader *reader) {
+    if (reader->size - reader->at < 2) return read_any_instruction(reader);
+    const uint8_t *at = reader->data + reader->at;
+    bool indexed = (at[0] >= OP_LOCAL_GET && at[0] <= OP_GLOBAL_SET) || at[0] == OP_I32_CONST ||
+                   at[0] == OP_I64_CONST;
+    size_t size = at[0] >= OP_I32_EQZ && at[0] <= OP_I64_EXTEND32_S ? 1
+                  : indexed && at[1] < 0x40                         ? 2
+                                                                    : 0;
+    if (!size) return read_any_instruction(reader);
+    reader->at += size;
+    return (Instruction){at[0], size == 2 ? at[1] : 0, {at, size}};
+}
 
 int64_t read_signed(Reader *reader);
 uint32_t read_long_index(Reader *reader);

@@ -9,8 +9,8 @@ enum {
 
     WORK_INSTRUCTION = 120,
     WORK_DIVISION = 2000,
-    WORK_CALL = 1000,
-    WORK_LOOP_TURN = 23500, // the arcade leaves wasm at every loop head to look at its kill switch
+    WORK_CALL = 1500,
+    WORK_LOOP_TURN = 25000, // the arcade leaves wasm at every loop head to look at its kill switch
     WORK_BULK_OPERATION = 3000,
     WORK_BULK_BYTE = 20,
     WORK_TABLE_ELEMENT = 500,

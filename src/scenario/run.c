@@ -128,7 +128,11 @@ Report *proctor_run(const Game *game, const Script *script, Error *error) {
     return run_with_rows(game, script, (RunOptions){.tier = tier_of(script)}, error);
 }
 
-static Report *smoke(const Game *game, const Script *script, bool record, Error *error) {
+Game *proctor_game_load_for(const char *path, const Script *script, Error *error) {
+    return game_load(path, tier_of(script), error);
+}
+
+Report *proctor_smoke(const Game *game, const Script *script, bool record, Error *error) {
     Timeline timeline = {0};
     RunOptions options = {
         .verdicts = SMOKE_VERDICTS, .stop_at = ALL_VERDICTS, .tier = tier_of(script)};
@@ -143,15 +147,14 @@ static Report *smoke(const Game *game, const Script *script, bool record, Error 
     return conclude(report, runner, error);
 }
 
-Report *proctor_smoke(const Game *game, const Script *script, bool record, Error *error) {
-    if (script) return smoke(game, script, record, error);
+Script *proctor_script_beside(const char *game_path, Error *error) {
+    if (!file_exists(game_path)) return fail_errno(error, game_path), NULL;
     Pool pool = {0};
-    const char *path = path_join(&pool, game->folder, "smoke.yaml");
-    Script *own = pool.failed ? (fail_memory(error), NULL) : script_load(path, AS_SMOKE, error);
-    Report *report = own ? smoke(game, own, record, error) : NULL;
-    proctor_script_free(own);
+    const char *path = path_join(
+        &pool, folder_exists(game_path) ? game_path : path_folder(&pool, game_path), "smoke.yaml");
+    Script *script = pool.failed ? (fail_memory(error), NULL) : script_load(path, AS_SMOKE, error);
     pool_free(&pool);
-    return report;
+    return script;
 }
 
 Report *proctor_inspect(const Game *game, Error *error) {

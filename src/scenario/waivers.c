@@ -1,4 +1,4 @@
-#include "check/waivers.h"
+#include "scenario/waivers.h"
 
 #include "base/file.h"
 
