@@ -97,8 +97,12 @@ bool save_text(const char *path, char *text);
 // Prints each report as it finishes, unless JSON was asked for, and progress on a terminal.
 proctor_observer terminal_observer(const Arguments *arguments);
 
-// Prints and writes all that the flags ask for, frees the results, and gives the exit code. Null
-// results are the error.
+// Prints and writes all that the flags ask for, and gives the exit code. Null results are the
+// error.
+int show_results(const Arguments *arguments, const proctor_results *results,
+                 const proctor_error *error);
+
+// The same, and frees the results.
 int conclude(const Arguments *arguments, proctor_results *results, const proctor_error *error);
 
 // Splits "KEY=VALUE" or "KEY=@FILE" and hands the two to `use`.

@@ -4,10 +4,12 @@
 #include <string.h>
 #include <sys/resource.h>
 
-extern const Command check_command, smoke_command, meta_command, version_command;
+extern const Command check_command, smoke_command, meta_command, test_command, init_command,
+    diff_command, explore_command, schema_command, version_command;
 
-const Command *const commands[] = {&check_command, &smoke_command, &meta_command, &version_command,
-                                   NULL};
+const Command *const commands[] = {
+    &check_command, &smoke_command,   &meta_command,   &test_command,    &init_command,
+    &diff_command,  &explore_command, &schema_command, &version_command, NULL};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;

@@ -85,7 +85,8 @@ proctor_observer terminal_observer(const Arguments *arguments) {
                               (void *)arguments};
 }
 
-int conclude(const Arguments *arguments, proctor_results *results, const proctor_error *error) {
+int show_results(const Arguments *arguments, const proctor_results *results,
+                 const proctor_error *error) {
     if (!results) return complain_of(error);
     bool done =
         print_text(stdout, proctor_results_render(results, arguments->json ? PROCTOR_JSON
@@ -97,7 +98,11 @@ int conclude(const Arguments *arguments, proctor_results *results, const proctor
         done &= save_text(arguments->junit, proctor_results_render(results, PROCTOR_JUNIT));
     if (arguments->html)
         done &= save_text(arguments->html, proctor_results_render(results, PROCTOR_HTML));
-    int code = proctor_results_exit_code(results);
+    return done ? proctor_results_exit_code(results) : EXIT_UNJUDGED;
+}
+
+int conclude(const Arguments *arguments, proctor_results *results, const proctor_error *error) {
+    int code = show_results(arguments, results, error);
     proctor_results_free(results);
-    return done ? code : EXIT_UNJUDGED;
+    return code;
 }

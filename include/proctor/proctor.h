@@ -241,6 +241,54 @@ typedef struct {
 proctor_results *proctor_check(const char *const *paths, size_t count,
                                const proctor_check_options *options, proctor_error *error);
 
+// Zero runs every scenario found.
+typedef struct {
+    const char *const *filters, *const *tags; // a scenario must match one of each that are given
+    size_t filter_count, tag_count;
+    size_t shard, shards; // from 1; or both 0
+    size_t jobs;          // 0 for one for each processor
+    bool update, coverage, record;
+    bool watch;              // note what proctor_results_are_stale needs
+    const char *game, *base; // each may be NULL
+    const int64_t *time_budget,
+        *memory_budget; // nanoseconds and bytes; NULL for a minute and 4 GiB
+    proctor_observer observer;
+} proctor_test_options;
+
+// Runs scenario files, and those in folders; with no paths, those under ".". It forks its workers,
+// so call it while no other thread is using the library.
+proctor_results *proctor_test(const char *const *paths, size_t count,
+                              const proctor_test_options *options, proctor_error *error);
+
+// Whether a scenario or a module has changed since proctor_test read it.
+bool proctor_results_are_stale(const proctor_results *results);
+
+// Runs one scenario on two builds. Its one report fails if they differ.
+proctor_results *proctor_diff(const char *scenario, const char *old_path, const char *new_path,
+                              bool record, proctor_error *error);
+
+// Writes a first scenario that the game passes. Refuses to replace a file.
+bool proctor_init(const proctor_game *game, const char *path, proctor_error *error);
+
+// The JSON Schema of a scenario; NULL when out of memory.
+char *proctor_schema(void);
+
+// Zero searches for a minute.
+typedef struct {
+    const int64_t *time; // nanoseconds; the search ends at whichever of these comes first
+    const uint64_t *runs;
+    int64_t seed;
+    size_t jobs, shard;       // 0 for one for each processor; and 0 or 1 for the first
+    const char *corpus, *out; // each may be NULL; findings then go to "proctor-findings"
+    bool keep_globals, strict, blind, coverage, record;
+    bool (*should_stop)(void); // polled from any thread; may be NULL
+    proctor_observer observer;
+} proctor_explore_options;
+
+// Gives a report for each distinct finding.
+proctor_results *proctor_explore(const proctor_game *game, const proctor_explore_options *options,
+                                 proctor_error *error);
+
 // NULL past the last.
 const proctor_report *proctor_results_report(const proctor_results *results, size_t index);
 

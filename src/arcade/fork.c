@@ -32,6 +32,9 @@ static void copy_baseline(Baseline *to, Baseline from) {
 
 bool room_copy_host(Room *to, const Room *from) {
     to->state = from->state;
+    to->setup = from->setup;
+    to->lifecycle = from->lifecycle;
+    to->deadline = from->deadline;
     to->seed = from->seed;
     to->mode = from->mode;
     to->capacity = from->capacity;

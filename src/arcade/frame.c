@@ -14,8 +14,9 @@ bool frame_own(Frame **holder) {
     if (*holder && (*holder)->references == 1) return true;
     Frame *own = *holder ? malloc(sizeof *own) : calloc(1, sizeof *own);
     if (!own) return false;
-    if (*holder) *own = **holder;
-    own->references = 0;
+    size_t shared = offsetof(Frame, hashed_rows);
+    if (*holder) memcpy((char *)own + shared, (char *)*holder + shared, sizeof *own - shared);
+    atomic_init(&own->references, 0);
     frame_assign(holder, own);
     return true;
 }
@@ -25,7 +26,7 @@ uint64_t frame_hash(Frame *frame) {
         if (!(frame->hashed_rows >> row & 1))
             frame->row_hashes[row] =
                 hash_quick(0, bytes_at(frame->cells + row * COLUMNS, COLUMNS * sizeof(Cell)));
-    frame->hashed_rows = UINT32_MAX;
+    if (frame->hashed_rows != UINT32_MAX) frame->hashed_rows = UINT32_MAX;
     return hash_quick(0, bytes_at(frame->row_hashes, sizeof frame->row_hashes));
 }
 

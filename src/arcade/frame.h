@@ -5,6 +5,8 @@
 #include "base/event.h"
 #include "base/reader.h"
 
+#include <stdatomic.h>
+
 enum { ROWS = 24, COLUMNS = 80, CELLS = ROWS * COLUMNS };
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_UNDERLINE = 4, STYLE_REVERSE = 8 };
 
@@ -23,7 +25,7 @@ typedef struct {
 _Static_assert(sizeof(Cell) == 24, "the ABI fixes the size of a cell");
 
 struct Frame {
-    size_t references;
+    atomic_size_t references;
     uint32_t hashed_rows; // a bit for each entry of `row_hashes` that is current
     uint64_t row_hashes[ROWS];
     Cell cells[CELLS];

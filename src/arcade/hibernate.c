@@ -175,8 +175,7 @@ bool room_hibernate(Room *room, Error *error) {
     if (restored) {
         // The old instance lends its memory, which saves compressing and copying it.
         Bytes memory = memory_of(room);
-        Instance *old = room->sandbox.instances[0];
-        room->sandbox.instances[0] = NULL;
+        Instance *old = sandbox_exchange(&room->sandbox, NULL);
         restored = restore(room, &saved, memory, error);
         instance_free(old);
     }

@@ -1,5 +1,7 @@
 #include "arcade/screen.h"
 
+#include <stdlib.h>
+
 enum { KNOWN_STYLES = STYLE_BOLD | STYLE_DIM | STYLE_UNDERLINE | STYLE_REVERSE };
 
 const char *const style_names[] = {"bold", "dim", "underline", "reverse", NULL};
@@ -32,6 +34,13 @@ void cell_add_escape(Buffer *out, const Cell *cell) {
 static Label colour_label(const char *layer, Colour colour) {
     if (!colour.set) return (Label){""};
     return label_printf(" %s #%02x%02x%02x", layer, colour.red, colour.green, colour.blue);
+}
+
+bool colour_parse(Bytes text, Colour *colour) {
+    Label digits = label_printf("%.*s", BYTES_FORMAT(bytes_after(text, 1)));
+    *colour = colour_of(strtol(digits.text, NULL, 16));
+    return text.size == 7 && text.data[0] == '#' &&
+           strspn(digits.text, "0123456789abcdefABCDEF") == 6;
 }
 
 Label cell_style_label(const Cell *cell) {

@@ -33,6 +33,16 @@ static inline int64_t colour_number(Colour colour) {
     return colour.set ? colour.red << 16 | colour.green << 8 | colour.blue : -1;
 }
 
+// "#rrggbb".
+bool colour_parse(Bytes text, Colour *colour);
+
+// The other way from colour_number.
+static inline Colour colour_of(int64_t number) {
+    return number < 0
+               ? (Colour){0}
+               : (Colour){1, (uint8_t)(number >> 16), (uint8_t)(number >> 8), (uint8_t)number};
+}
+
 // A row without its newline.
 void screen_add_text_row(Buffer *out, const Frame *frame, int row);
 void screen_add_ansi_row(Buffer *out, const Frame *frame, int row);

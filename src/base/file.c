@@ -135,6 +135,12 @@ const char *path_join(Pool *pool, const char *folder, const char *path) {
     return pool_printf(pool, "%s%s%s", folder, path_ends_with(folder, "/") ? "" : "/", path);
 }
 
+bool paths_are_one_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool path_ends_with(const char *path, const char *suffix) {
     size_t size = strlen(path), suffix_size = strlen(suffix);
     return size >= suffix_size && text_equal_folded(bytes_of(path + size - suffix_size), suffix);

@@ -42,4 +42,7 @@ const char *path_name(const char *path);
 // `path` itself if it is absolute.
 const char *path_join(Pool *pool, const char *folder, const char *path);
 
+bool paths_are_one_file(const char *a, const char *b);
+
+// In any letter case.
 bool path_ends_with(const char *path, const char *suffix);

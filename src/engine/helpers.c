@@ -1,5 +1,6 @@
 #include "engine/helpers.h"
 
+#include "engine/trace.h"
 #include "engine/work.h"
 
 #include <stddef.h>
@@ -124,6 +125,7 @@ static const struct {
     [HELPER_GROW] = {NULL, "i:i", 0, write_grow},
     [HELPER_CHARGE_BYTES] = {NULL, "i:i", 0, write_charge_bytes},
     [HELPER_CHARGE_ELEMENTS] = {NULL, "i:i", 0, write_charge_elements},
+    [HELPER_LOG_COMPARISON] = {NULL, "iII:", 0, NULL},
     [HELPER_STORE_U8] = {"store_u8", "Ii:", WORK_KERNEL_CALL, write_store_u8},
     [HELPER_STORE_U64] = {"store_u64", "II:", WORK_HOST_CALL, write_store_u64},
     [HELPER_LOAD_U8] = {"load_u8", "I:i", WORK_KERNEL_CALL, write_load_u8},
@@ -145,9 +147,12 @@ Helper helper_for_import(const Outline *outline, uint32_t import) {
 
 const char *helper_signature(Helper helper) { return helpers[helper].signature; }
 
-void write_helper_body(Buffer *out, const Outline *outline, Helper helper) {
+void write_helper_body(Buffer *out, const Outline *outline, Helper helper, bool traced) {
     write_ops(out, 1, 1, TYPE_I32);
     if (helpers[helper].work) write_spend(out, outline, GLOBAL_BUDGET, helpers[helper].work);
-    helpers[helper].write(out, outline);
+    if (helpers[helper].write)
+        helpers[helper].write(out, outline);
+    else if (traced)
+        write_comparison_logger(out);
     write_ops(out, OP_END);
 }

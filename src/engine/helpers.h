@@ -10,7 +10,7 @@
 Helper helper_for_import(const Outline *outline, uint32_t import);
 
 const char *helper_signature(Helper helper);
-void write_helper_body(Buffer *out, const Outline *outline, Helper helper);
+void write_helper_body(Buffer *out, const Outline *outline, Helper helper, bool traced);
 
 // Traps if the i64 on the stack is negative.
 void write_stop_if_negative(Buffer *out);

@@ -158,10 +158,13 @@ Instance *instance_new(Module *module, Tier tier, const Host *host, Error *error
     instance->outline = module_outline(module);
     instance->store = wasmtime_store_new(code.engine, NULL, NULL);
     instance->context = wasmtime_store_context(instance->store);
-    wasmtime_store_limiter(instance->store, (int64_t)MAX(host->memory_limit, WASM_PAGE),
-                           TABLE_LIMIT, -1, MOST_TABLES, -1);
+    wasmtime_store_limiter(
+        instance->store,
+        (int64_t)MAX(host->memory_limit, tier == TIER_TRACED ? 2 * MIB : WASM_PAGE), TABLE_LIMIT,
+        -1, MOST_TABLES, -1);
     if (!instantiate(instance, &code, host, error)) return instance_free(instance), NULL;
-    for (uint32_t memory = 0; memory <= MEMORY_ARENA; memory++)
+    for (uint32_t memory = 0; memory <= (tier == TIER_TRACED ? MEMORY_COVERAGE : MEMORY_ARENA);
+         memory++)
         instance->memories[memory] = find_added(instance, EXTERN_MEMORY, memory).of.memory;
     return instance;
 }
@@ -218,6 +221,9 @@ void instance_set_global(Instance *instance, uint32_t global, GlobalValue bits) 
     set_value(instance, global, &value);
 }
 
+int64_t instance_added_global(Instance *instance, AddedGlobal global) {
+    return get_added(instance, global);
+}
 int64_t instance_budget(Instance *instance) { return get_added(instance, GLOBAL_BUDGET); }
 
 void instance_set_budget(Instance *instance, int64_t budget) {

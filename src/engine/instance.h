@@ -55,6 +55,8 @@ void instance_free(Instance *instance);
 
 const Outline *instance_outline(const Instance *instance);
 
+int64_t instance_added_global(Instance *instance, AddedGlobal global);
+
 // Work left, in picoseconds. The guest stops soon after it goes negative.
 int64_t instance_budget(Instance *instance);
 void instance_set_budget(Instance *instance, int64_t budget);

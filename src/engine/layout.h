@@ -17,6 +17,8 @@ typedef enum {
     GLOBAL_BUDGET,  // picoseconds of work left; the guest traps once it is negative
     GLOBAL_STACK,   // bytes of call stack left; likewise
     GLOBAL_REFUSED, // whether a memory.grow has failed
+    GLOBAL_EDGES,   // how many edges are traced
+    GLOBAL_SITES,   // and how many comparisons
     ADDED_GLOBALS,
 } AddedGlobal;
 
@@ -24,6 +26,7 @@ typedef enum {
     HELPER_GROW,
     HELPER_CHARGE_BYTES,
     HELPER_CHARGE_ELEMENTS,
+    HELPER_LOG_COMPARISON,
     // These stand in for the kernel's imports of the same names.
     HELPER_STORE_U8,
     HELPER_STORE_U64,

@@ -33,7 +33,8 @@ typedef struct {
     Instruction previous[2]; // the last, and the one before
     size_t previous_end;     // of the last in `out`
     int64_t entry_work;
-    bool calls, branched, dispatch_written;
+    uint32_t locals; // how many the guest declared
+    bool calls, branched, dispatch_written, traced;
 } Walk;
 
 static Debt merged(Debt a, Debt b) { return (Debt){MIN(a.least, b.least), MAX(a.most, b.most)}; }
@@ -224,20 +225,32 @@ static void write_instruction(Walk *walk, Instruction instruction) {
     // Nothing may come between a dispatch loop and its table.
     bool in_dispatch = walk->meter->dispatch.loop && !walk->dispatch_written;
     if (!in_dispatch && work_of(instruction.op)) owe(walk, work_of(instruction.op));
+    bool constant = walk->previous[0].op == OP_I32_CONST || walk->previous[0].op == OP_I64_CONST;
+    if (walk->traced)
+        write_comparison_log(walk->out, &walk->meter->tracer, walk->meter->outline, instruction.op,
+                             constant, walk->locals);
     (is_control ? write_control : write_plain)(walk, instruction);
+    bool starts_path = instruction.op == OP_IF || instruction.op == OP_ELSE ||
+                       instruction.op == OP_BR_IF || instruction.op == OP_END;
+    if (walk->traced && starts_path && walk->meter->blocks.count && walk->debt.most >= 0)
+        write_edge_mark(walk->out, &walk->meter->tracer);
     walk->branched |= is_control && instruction.op != OP_BLOCK;
     walk->previous[1] = walk->previous[0];
     walk->previous[0] = instruction;
     walk->previous_end = walk->out->size;
 }
 
-static int64_t read_frame_size(Reader *reader, const FunctionType *type) {
-    int64_t locals = (int64_t)type->parameters.size;
-    for (uint32_t groups = read_index(reader); groups && !reader->failed; groups--) {
-        locals += read_index(reader);
-        read_u8(reader);
+static void write_locals(Walk *walk, Buffer *out, uint32_t function) {
+    uint32_t groups = read_index(&walk->code);
+    size_t start = walk->code.at;
+    walk->locals = (uint32_t)outline_type_of(walk->meter->outline, function)->parameters.size;
+    for (uint32_t i = 0; i < groups && !walk->code.failed; i++) {
+        walk->locals += read_index(&walk->code);
+        read_u8(&walk->code);
     }
-    return STACK_FRAME + STACK_LOCAL * locals;
+    write_index(out, groups + (walk->traced ? TRACE_LOCAL_GROUPS : 0));
+    buffer_add(out, reader_since(&walk->code, start));
+    if (walk->traced) write_trace_locals(out);
 }
 
 static void write_entry_checks(Buffer *out, const Outline *outline, int64_t frame_size) {
@@ -261,8 +274,11 @@ static void write_body_block(Buffer *out, const Meter *meter, uint32_t function)
 
 bool meter_function(Meter *meter, uint32_t function, Bytes body, Buffer *out) {
     Walk walk = {.meter = meter, .out = &meter->code, .code = reader_of(body)};
-    int64_t frame_size = read_frame_size(&walk.code, outline_type_of(meter->outline, function));
-    buffer_add(out, reader_since(&walk.code, 0));
+    walk.traced = meter->tracer.detailed && meter->tracer.detailed[function];
+    write_locals(&walk, out, function);
+    int64_t frame_size = STACK_FRAME + STACK_LOCAL * (int64_t)walk.locals;
+    if (meter->tracer.detailed) write_function_mark(out, function);
+    if (walk.traced) write_edge_mark(out, &meter->tracer);
 
     meter->code.size = meter->blocks.count = meter->dispatch.loop = 0;
     push_block(&walk, (MeterBlock){unreached, unreached, false, 0});

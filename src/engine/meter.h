@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/dispatch.h"
-#include "engine/layout.h"
+#include "engine/trace.h"
 
 typedef struct MeterBlock MeterBlock;
 
@@ -10,6 +10,7 @@ typedef struct {
     const Outline *outline;
     const uint32_t *result_types; // for each type with several results, one that has only those
     const uint32_t *callees;      // for each import, the function to call in its place
+    Tracer tracer;
     Dispatch dispatch;
     Buffer code;
     VECTOR(MeterBlock) blocks;

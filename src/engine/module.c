@@ -21,6 +21,7 @@ struct Module {
     Buffer wasm;
     Outline outline;
     Digest digest;
+    bool optimisable;
     pthread_mutex_t lock;
     Code code[TIERS];
 };
@@ -84,12 +85,19 @@ static Label cache_key(const Module *module, Tier tier) {
                         (unsigned long long)build, tier);
 }
 
+static bool can_optimise(const Outline *outline) {
+    Reader bodies = reader_of(outline->sections[SECTION_CODE]);
+    for (read_index(&bodies); reader_more(&bodies);)
+        if (read_name(&bodies).size > LARGEST_OPTIMISED_FUNCTION) return false;
+    return true;
+}
+
 static bool load_cached(Module *module, Tier tier) {
     Code *code = &module->code[tier];
     CacheEntry entry;
     if (code->module) return true;
     if (!cache_find(cache_key(module, tier).text, &entry)) return false;
-    code->engine = engine_for(tier == TIER_BASELINE);
+    code->engine = engine_for(tier == TIER_BASELINE || !module->optimisable);
     return runtime_check(wasmtime_module_deserialize_file(code->engine, entry.path, &code->module),
                          "", NULL);
 }
@@ -105,12 +113,12 @@ static void store_cached(const Module *module, Tier tier) {
 // The original is validated, not just the result: there, a wild index could reach the meter.
 static bool compile(Module *module, Tier tier, Error *error) {
     Code *code = &module->code[tier];
-    code->engine = engine_for(tier == TIER_BASELINE);
+    code->engine = engine_for(tier == TIER_BASELINE || !module->optimisable);
     Buffer rewritten = {0};
     bool compiled =
         runtime_check(wasmtime_module_validate(code->engine, module->wasm.data, module->wasm.size),
                       "not valid WebAssembly 2.0", error) &&
-        rewrite_module(&module->outline, &rewritten, error) &&
+        rewrite_module(&module->outline, tier == TIER_TRACED, &rewritten, error) &&
         runtime_check(
             wasmtime_module_new(code->engine, rewritten.data, rewritten.size, &code->module),
             "cannot be compiled", error);
@@ -121,34 +129,27 @@ static bool compile(Module *module, Tier tier, Error *error) {
     return compiled;
 }
 
-static bool can_optimise(const Outline *outline) {
-    Reader bodies = reader_of(outline->sections[SECTION_CODE]);
-    for (read_index(&bodies); reader_more(&bodies);)
-        if (read_name(&bodies).size > LARGEST_OPTIMISED_FUNCTION) return false;
-    return true;
+static bool obtain(Module *module, Tier tier, Error *error) {
+    return load_cached(module, tier) || compile(module, tier, error);
 }
 
-static Code *find_code(Module *module, Tier tier, Error *error) {
-    if (tier == TIER_OPTIMISED && !can_optimise(&module->outline)) tier = TIER_BASELINE;
-    if (tier == TIER_BASELINE) {
-        bool loaded = module->code[TIER_BASELINE].module && !module->code[TIER_OPTIMISED].module;
-        if (!loaded && load_cached(module, TIER_OPTIMISED)) return &module->code[TIER_OPTIMISED];
-        if (load_cached(module, tier) || compile(module, tier, error)) return &module->code[tier];
-        // Winch lacks external references, and SIMD on some processors.
-        if (!can_optimise(&module->outline)) return NULL;
-        tier = TIER_OPTIMISED;
-    }
-    return load_cached(module, tier) || compile(module, tier, error) ? &module->code[tier] : NULL;
+// Any code will do for the baseline tier, and Winch lacks external references and some SIMD.
+static Tier find_tier(Module *module, Tier tier, Error *error) {
+    if (tier == TIER_OPTIMISED && !module->optimisable) tier = TIER_BASELINE;
+    if (tier != TIER_BASELINE) return obtain(module, tier, error) ? tier : TIERS;
+    if (module->code[TIER_OPTIMISED].module) return TIER_OPTIMISED;
+    if (module->code[TIER_BASELINE].module) return TIER_BASELINE;
+    if (load_cached(module, TIER_OPTIMISED)) return TIER_OPTIMISED;
+    if (obtain(module, TIER_BASELINE, error)) return TIER_BASELINE;
+    return module->optimisable && compile(module, TIER_OPTIMISED, error) ? TIER_OPTIMISED : TIERS;
 }
 
 bool module_code(Module *module, Tier tier, Code *code, Error *error) {
     pthread_mutex_lock(&module->lock);
-    const Code *found = module->code[tier].module && tier != TIER_BASELINE
-                            ? &module->code[tier]
-                            : find_code(module, tier, error);
-    if (found) *code = *found;
+    tier = find_tier(module, tier, error);
+    if (tier < TIERS) *code = module->code[tier];
     pthread_mutex_unlock(&module->lock);
-    return found;
+    return tier < TIERS;
 }
 
 bool module_prepare(Module *module, Tier tier, Error *error) {
@@ -163,9 +164,10 @@ Module *module_new(Buffer *wasm, Error *error) {
     *wasm = (Buffer){0};
     pthread_mutex_init(&module->lock, NULL);
     module->digest = hash_strong(buffer_bytes(&module->wasm));
-    if (outline_read(&module->outline, buffer_bytes(&module->wasm), error)) return module;
-    module_free(module);
-    return NULL;
+    if (!outline_read(&module->outline, buffer_bytes(&module->wasm), error))
+        return module_free(module), NULL;
+    module->optimisable = can_optimise(&module->outline);
+    return module;
 }
 
 void module_free(Module *module) {

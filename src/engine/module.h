@@ -12,6 +12,7 @@ typedef struct Module Module;
 typedef enum {
     TIER_BASELINE,  // quick to compile; optimised code is used instead if it is at hand
     TIER_OPTIMISED, // quick to run
+    TIER_TRACED,    // optimised, and records coverage as engine/trace.h lays out
     TIERS,
 } Tier;
 

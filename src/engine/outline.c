@@ -187,9 +187,7 @@ static Label name_of(const Outline *outline, uint8_t kind, uint32_t index) {
     }
     each_name(outline, kind == EXTERN_GLOBAL ? NAMES_OF_GLOBALS : NAMES_OF_FUNCTIONS, note_name,
               &wanted);
-    Label name;
-    text_clean_into(name.text, sizeof name.text, bytes_split(&wanted.name, '\n'));
-    return name;
+    return function_name_label(wanted.name);
 }
 
 // Rust's legacy mangling: "_ZN4core9panicking5panic17h<hash>E" is core::panicking::panic.
@@ -204,9 +202,15 @@ static Label demangled(Label name) {
     return *path.text ? path : name;
 }
 
+Label function_name_label(Bytes name) {
+    Label clean;
+    text_clean_into(clean.text, sizeof clean.text, bytes_split(&name, '\n'));
+    return demangled(clean);
+}
+
 Label outline_function_label(const Outline *outline, uint32_t function) {
     Label name = name_of(outline, EXTERN_FUNCTION, function);
-    return *name.text ? demangled(name) : label_printf("function %" PRIu32, function);
+    return *name.text ? name : label_printf("function %" PRIu32, function);
 }
 
 Label outline_global_label(const Outline *outline, uint32_t global) {

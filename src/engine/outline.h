@@ -61,5 +61,6 @@ void outline_each_function_name(const Outline *outline,
                                 void *context);
 
 // Something to call it by, safe to show.
+Label function_name_label(Bytes name);
 Label outline_function_label(const Outline *outline, uint32_t function);
 Label outline_global_label(const Outline *outline, uint32_t global);

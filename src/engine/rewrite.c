@@ -14,6 +14,7 @@ typedef struct {
     uint32_t *result_types;
     uint32_t count;      // entries in the section being written
     int64_t unsupported; // a function with an instruction outside WebAssembly 2.0, or -1
+    size_t initial_values[ADDED_GLOBALS]; // blanks, since some are known only at the end
 } Rewrite;
 
 int64_t start_function(const Outline *outline) {
@@ -50,12 +51,20 @@ static void write_memories(Rewrite *rewrite, Reader *entries) {
     if (rewrite->count == 0) write_ops(rewrite->out, 0, 0);
     write_ops(rewrite->out, 0, 1);
     rewrite->count = MEMORY_ARENA + 1;
+    if (!rewrite->meter.tracer.detailed) return;
+    write_indexed(rewrite->out, 0,
+                  (uint32_t)((sizeof(Trace) + rewrite->outline->functions.count) / WASM_PAGE + 1));
+    rewrite->count++;
 }
 
 static void write_globals(Rewrite *rewrite, Reader *entries) {
     keep(rewrite, entries);
-    for (AddedGlobal global = 0; global < ADDED_GLOBALS; global++, rewrite->count++)
-        write_ops(rewrite->out, TYPE_I64, 1, OP_I64_CONST, 0, OP_END);
+    for (AddedGlobal global = 0; global < ADDED_GLOBALS; global++, rewrite->count++) {
+        write_ops(rewrite->out, TYPE_I64, 1, OP_I64_CONST);
+        rewrite->initial_values[global] = write_blank(rewrite->out);
+        fill_blank(rewrite->out, rewrite->initial_values[global], 0);
+        write_ops(rewrite->out, OP_END);
+    }
 }
 
 static void add_export(Rewrite *rewrite, uint8_t kind, uint32_t index) {
@@ -69,6 +78,7 @@ static void write_exports(Rewrite *rewrite, Reader *entries) {
     keep(rewrite, entries);
     add_export(rewrite, EXTERN_MEMORY, MEMORY_GUEST);
     add_export(rewrite, EXTERN_MEMORY, MEMORY_ARENA);
+    if (rewrite->meter.tracer.detailed) add_export(rewrite, EXTERN_MEMORY, MEMORY_COVERAGE);
     for (uint32_t i = 0; i < added_global(outline, ADDED_GLOBALS); i++)
         if (i >= outline->globals.count || outline->globals.items[i].saved)
             add_export(rewrite, EXTERN_GLOBAL, i);
@@ -84,12 +94,15 @@ static void write_code(Rewrite *rewrite, Reader *entries) {
     for (uint32_t function = (uint32_t)outline->imports.count; function < end; function++) {
         size_t size = write_blank(rewrite->out);
         if (function >= outline->functions.count)
-            write_helper_body(rewrite->out, outline, function - (uint32_t)outline->functions.count);
+            write_helper_body(rewrite->out, outline, function - (uint32_t)outline->functions.count,
+                              rewrite->meter.tracer.detailed);
         else if (!meter_function(&rewrite->meter, function, read_name(entries), rewrite->out))
             rewrite->unsupported = function;
         fill_size(rewrite->out, size);
     }
     rewrite->count += HELPERS;
+    fill_blank(rewrite->out, rewrite->initial_values[GLOBAL_EDGES], rewrite->meter.tracer.edges);
+    fill_blank(rewrite->out, rewrite->initial_values[GLOBAL_SITES], rewrite->meter.tracer.sites);
 }
 
 // An active segment at a constant address; anything else fails the reader.
@@ -163,7 +176,7 @@ static void write_sections(Rewrite *rewrite) {
     }
 }
 
-bool rewrite_module(const Outline *outline, Buffer *out, Error *error) {
+bool rewrite_module(const Outline *outline, bool traced, Buffer *out, Error *error) {
     Pool pool = {0};
     uint32_t *callees = pool_new(&pool, uint32_t, outline->imports.count);
     uint32_t *result_types = pool_new(&pool, uint32_t, outline->types.count);
@@ -174,6 +187,8 @@ bool rewrite_module(const Outline *outline, Buffer *out, Error *error) {
         Helper helper = helper_for_import(outline, import);
         callees[import] = helper < HELPERS ? helper_function(outline, helper) : import;
     }
+    if (traced && (rewrite.meter.tracer.detailed = pool_new(&pool, bool, outline->functions.count)))
+        tracer_choose_functions(&rewrite.meter.tracer, outline);
     if (!pool.failed) write_sections(&rewrite);
     out->failed |= pool.failed;
     meter_free(&rewrite.meter);

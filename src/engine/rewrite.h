@@ -5,7 +5,7 @@
 #include "engine/outline.h"
 
 // The outline must be of a module that has passed validation.
-bool rewrite_module(const Outline *outline, Buffer *out, Error *error);
+bool rewrite_module(const Outline *outline, bool traced, Buffer *out, Error *error);
 
 // The start function, or -1.
 int64_t start_function(const Outline *outline);

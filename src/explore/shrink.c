@@ -71,7 +71,8 @@ static void accept(Shrinker *shrinker) {
 }
 
 static bool can_go_on(const Shrinker *shrinker) {
-    return shrinker->job.budget > 0 && !shrinker->failed;
+    return shrinker->job.budget > 0 && !shrinker->failed &&
+           !(shrinker->job.should_stop && shrinker->job.should_stop());
 }
 
 // Tries the candidate, and leaves the best steps in its place either way.
@@ -239,6 +240,7 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
     Shrinker shrinker = {job, script, finding, {0}, false};
     script->room.capacity = or_default(script->room.capacity, MAX(script->room.seats_used, 1));
     accept(&shrinker);
+    restore(&shrinker);
     join_neighbours(&shrinker);
     drop_kinds_and_seats(&shrinker);
     // The setup has a budget of its own, so that a long script does not leave it cluttered.

@@ -7,7 +7,8 @@
 typedef struct {
     const Game *game;
     Tier tier;
-    int64_t budget; // in callbacks; what is spent is the same on every machine
+    int64_t budget;            // in callbacks; what is spent is the same on every machine
+    bool (*should_stop)(void); // may be null
 } Shrinking;
 
 // `script` has only steps that act, none of them refused, and led to `finding`. Both are replaced

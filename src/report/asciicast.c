@@ -6,11 +6,7 @@
 #define SHORTEST_HOLD 0.04
 #define LONGEST_HOLD 3.0
 
-static Colour colour_from(const json_t *number) {
-    json_int_t value = json_integer_value(number);
-    return value < 0 ? (Colour){0}
-                     : (Colour){1, (uint8_t)(value >> 16), (uint8_t)(value >> 8), (uint8_t)value};
-}
+static Colour colour_from(const json_t *number) { return colour_of(json_integer_value(number)); }
 
 static void add_row(Buffer *out, size_t row, const json_t *runs) {
     buffer_printf(out, "\x1b[%zu;1H", row + 1);

@@ -45,6 +45,13 @@ bool sandbox_transplant(Sandbox *sandbox, Error *error) {
     return true;
 }
 
+Instance *sandbox_exchange(Sandbox *sandbox, Instance *instance) {
+    Instance *old = sandbox->instance;
+    kernel_reset(sandbox);
+    sandbox->instance = sandbox->instances[main_place(sandbox)] = instance;
+    return old;
+}
+
 bool sandbox_copy_host(Sandbox *to, const Sandbox *from) {
     to->exited = from->exited;
     to->now = from->now;

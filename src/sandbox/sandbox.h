@@ -103,6 +103,9 @@ Outcome *sandbox_call(Sandbox *sandbox, int export, Bytes input, int64_t limit);
 // Puts a fresh, uninitialised instance in the old one's place.
 bool sandbox_renew(Sandbox *sandbox, Error *error);
 
+// Puts another of this sandbox's instances, or null, in the running one's place, and gives that up.
+Instance *sandbox_exchange(Sandbox *sandbox, Instance *instance);
+
 // Copies what a game's sandbox holds outside the guest. False when out of memory.
 bool sandbox_copy_host(Sandbox *to, const Sandbox *from);
 

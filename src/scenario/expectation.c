@@ -77,6 +77,8 @@ static FIELD_READER(read_requests) {
 
 static FIELD_READER(read_fault) {
     *(int64_t *)target = VERDICTS;
+    ((Script *)parser->context)->names_reconnect |=
+        text_equal_folded(node_text(node), verdict_names[VERDICT_RECONNECT]);
     return text_equal_folded(node_text(node), "none") ||
            value_choice.read(parser, node, field, target);
 }

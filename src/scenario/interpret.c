@@ -89,7 +89,8 @@ static void shoot(Runner *runner, const Step *step) {
     }
     for (int seat = 0; !step->list.given && (size_t)seat < room->seats.count; seat++)
         if (room_has(room, seat) && !capture(runner, shot, seat)) return;
-    if (!shot->screens.count)
+    shot->complete = shot->screens.count;
+    if (!shot->complete)
         runner_fail(runner, FAILURE_EXPECT, NO_SEAT, "shot \"%s\": nobody is in the room",
                     shot->name);
 }
@@ -104,7 +105,7 @@ static VerdictSet failures_of_last_step(const Runner *runner) {
 // A breach that nothing names says more than the expectation that it spoilt.
 static void expect(Runner *runner, const Expectation *expectation, const char *heading) {
     Buffer why = {0};
-    if (!expectation_holds(runner, expectation, &why)) {
+    if (!expectation_holds(runner, expectation, &why) && !runner->options.heedless) {
         bool spoilt = failures_of_last_step(runner) & runner->options.stop_at;
         if (spoilt)
             runner_settle(runner);
@@ -158,7 +159,8 @@ static void interpret(Runner *runner, const Step *step) {
     if (step->kind == STEP_SHOT && failures_of_last_step(runner) & runner->options.stop_at &&
         runner_room(runner)->state.dead)
         runner_settle(runner);
-    if (step->kind == STEP_SHOT && !runner->stopped) shoot(runner, step);
+    if (step->kind == STEP_SHOT && !runner->stopped && !runner->options.heedless)
+        shoot(runner, step);
     if (!step_acts(step)) return;
     runner->recent = (Tally){0};
     runner->step_began = runner_now(runner);

@@ -8,10 +8,8 @@
 
 static void note_unscripted(PluginRun *run, const char *what, Bytes name) {
     if (!run->unscripted.size)
-        buffer_printf(&run->unscripted, "no scripted reply is left for %s %.*s", what,
-                      BYTES_FORMAT(name));
-    sandbox_stop(&run->box.sandbox, ENDING_FAULTED, "no scripted reply is left for %s %.*s", what,
-                 BYTES_FORMAT(name));
+        buffer_printf(&run->unscripted, UNSCRIPTED "%s %.*s", what, BYTES_FORMAT(name));
+    sandbox_stop(&run->box.sandbox, ENDING_FAULTED, UNSCRIPTED "%s %.*s", what, BYTES_FORMAT(name));
 }
 
 // Says whether the answer came, and was not an error.

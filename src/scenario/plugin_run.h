@@ -3,6 +3,9 @@
 
 #include "scenario/script.h"
 
+// Starts the reason of a call that was stopped for want of a scripted answer.
+#define UNSCRIPTED "no scripted reply is left for "
+
 typedef struct {
     PluginBox box;
     const Plugin *plugin;

@@ -1,4 +1,5 @@
 // The top-level keys of a scenario or smoke.yaml.
+#include "arcade/screen.h"
 #include "base/file.h"
 #include "scenario/script.h"
 
@@ -62,11 +63,6 @@ static const Field player_fields[] = {
      .fields = character_fields, .size = sizeof(CharacterKeys)},
     {0},
 };
-
-static Colour colour_of(int64_t value) {
-    return value < 0 ? (Colour){0}
-                     : (Colour){1, (uint8_t)(value >> 16), (uint8_t)(value >> 8), (uint8_t)value};
-}
 
 static bool read_player(Parser *parser, const Node *node, const Field *field, Player *player) {
     PlayerKeys keys = {0};

@@ -24,6 +24,7 @@ void proctor_report_free(Report *report) {
     shots_free(&report->shots);
     buffer_free(&report->notes);
     buffer_free(&report->timeline);
+    buffer_free(&report->coverage);
     pool_free(&report->pool);
     free(report);
 }
@@ -203,6 +204,7 @@ void proctor_results_free(Results *results) {
     EACH(report, &results->reports) proctor_report_free(*report);
     free(results->reports.items);
     buffer_free(&results->notes);
+    buffer_free(&results->watched);
     json_decref(results->extra);
     free(results);
 }

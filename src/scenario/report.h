@@ -28,6 +28,7 @@ struct proctor_report {
     Shots shots;
     Buffer notes;    // a line each
     Buffer timeline; // JSON, if it was recorded
+    Buffer coverage; // a flag for each function, if it was traced
 };
 
 // Null when out of memory.
@@ -68,7 +69,9 @@ struct proctor_results {
         *list_key;  // what the JSON calls the reports; null for an object each, with no wrapper
     bool uncounted; // the summary does not count passes and failures
     VECTOR(Report *) reports;
-    Buffer notes;         // a line each, for the summary
+    Buffer notes;   // a line each, for the summary
+    Buffer watched; // paths, each with its terminator
+    uint64_t fingerprint;
     struct json_t *extra; // more keys for the JSON report, or null
     int64_t real_time;
 };

@@ -120,22 +120,18 @@ Report *run_with_rows(const Game *game, const Script *script, RunOptions options
     return conclude(report, runner, error);
 }
 
-static Tier tier_of(const Script *script) {
-    return tier_for(steps_length(script->steps.items, script->steps.count, script->heartbeat));
-}
-
 Report *proctor_run(const Game *game, const Script *script, Error *error) {
-    return run_with_rows(game, script, (RunOptions){.tier = tier_of(script)}, error);
+    return run_with_rows(game, script, (RunOptions){.tier = script_tier(script)}, error);
 }
 
 Game *proctor_game_load_for(const char *path, const Script *script, Error *error) {
-    return game_load(path, tier_of(script), error);
+    return game_load(path, script_tier(script), error);
 }
 
 Report *proctor_smoke(const Game *game, const Script *script, bool record, Error *error) {
     Timeline timeline = {0};
     RunOptions options = {
-        .verdicts = SMOKE_VERDICTS, .stop_at = ALL_VERDICTS, .tier = tier_of(script)};
+        .verdicts = SMOKE_VERDICTS, .stop_at = ALL_VERDICTS, .tier = script_tier(script)};
     if (record) options.listener = (Listener){timeline_read, &timeline};
     Runner *runner = runner_new((Subject){game, NULL}, script, options, error);
     if (!runner) return NULL;

@@ -9,6 +9,10 @@ enum { LONG_JOB = 1000 };
 
 Tier tier_for(int64_t callbacks) { return callbacks >= LONG_JOB ? TIER_OPTIMISED : TIER_BASELINE; }
 
+Tier script_tier(const Script *script) {
+    return tier_for(steps_length(script->steps.items, script->steps.count, script->heartbeat));
+}
+
 static bool has_controls(const Runner *runner) {
     return runner->lanes[ROLE_REPLAY] || runner->lanes[ROLE_UNINTERRUPTED] ||
            runner->lanes[ROLE_OLD_TOKENS];
@@ -87,11 +91,13 @@ void runner_free(Runner *runner) {
     free(runner);
 }
 
+void shot_free(Shot *shot) {
+    EACH(screen, &shot->screens) frame_assign(&screen->frame, NULL);
+    free(shot->screens.items);
+}
+
 void shots_free(Shots *shots) {
-    EACH(shot, shots) {
-        EACH(screen, &shot->screens) frame_assign(&screen->frame, NULL);
-        free(shot->screens.items);
-    }
+    EACH(shot, shots) shot_free(shot);
     free(shots->items);
 }
 

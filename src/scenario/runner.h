@@ -30,6 +30,7 @@ typedef struct {
     VerdictSet stop_at;  // stop once one of these fails, unless an `expect` names it
     Tier tier;
     bool lenient;       // a step that the arcade would not allow is skipped, not failed
+    bool heedless;      // take no shots and check no expectations; `until` only waits
     int64_t work_limit; // stop once the run has cost this much; 0 for never
     Listener listener;  // hears the guest, not the controls
 } RunOptions;
@@ -44,7 +45,10 @@ typedef struct {
     int64_t step;
     int line;
     VECTOR(Screen) screens; // by seat
+    bool complete;
 } Shot;
+
+void shot_free(Shot *shot);
 
 typedef VECTOR(Shot) Shots;
 void shots_free(Shots *shots);
@@ -111,6 +115,7 @@ static inline int64_t runner_now(const Runner *runner) {
 
 // The tier that suits a job of so many callbacks.
 Tier tier_for(int64_t callbacks);
+Tier script_tier(const Script *script);
 
 // For the files of this folder:
 

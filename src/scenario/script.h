@@ -90,7 +90,7 @@ struct proctor_script {
     Policy policy;
     List replies, imports;
     Steps steps;
-    bool has_seed, has_seats, has_shot, asserts;
+    bool has_seed, has_seats, has_shot, asserts, names_reconnect;
     unsigned guest; // FOR_GAMES or FOR_PLUGINS once a key has decided it
     Table shot_names;
     size_t step_count, repeat_depth;

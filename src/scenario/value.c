@@ -1,4 +1,5 @@
 // The kinds of single value that a file can hold.
+#include "arcade/screen.h"
 #include "base/duration.h"
 #include "scenario/field.h"
 #include "scenario/suggest.h"
@@ -161,10 +162,10 @@ static FIELD_READER(read_colour) {
     Bytes text = node_text(node);
     *(int64_t *)target = NO_COLOUR;
     if (text_lookup(text, unset) >= 0) return true;
-    if (text.size != 7 || *node->text != '#' ||
-        strspn(node->text + 1, "0123456789abcdefABCDEF") != 6)
+    Colour colour;
+    if (!colour_parse(text, &colour))
         return wrong(parser, node, field, "a quoted colour such as \"#ffc800\", or none");
-    *(int64_t *)target = strtol(node->text + 1, NULL, 16);
+    *(int64_t *)target = colour_number(colour);
     return true;
 }
 

@@ -22,8 +22,9 @@ const char *const verdict_names[] = {
 };
 
 const char *finding_name(Verdict kind) {
-    static const char *const failures[] = {"expect",      "golden",  "pin",          "unconsumed",
-                                           "over budget", "ratchet", "stale waiver", "crash"};
+    static const char *const failures[] = {"expect",       "golden",      "pin",
+                                           "unconsumed",   "over budget", "ratchet",
+                                           "stale waiver", "crash",       "difference"};
     _Static_assert(COUNT(failures) == FINDING_KINDS - VERDICTS, "a name for each");
     return kind < VERDICTS ? verdict_names[kind] : failures[kind - VERDICTS];
 }

@@ -33,6 +33,7 @@ typedef enum {
     FAILURE_RATCHET,
     FAILURE_WAIVER,
     FAILURE_CRASH,
+    FAILURE_DIFFERENCE,
     FINDING_KINDS,
 } Verdict;
 

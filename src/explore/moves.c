@@ -1,0 +1,179 @@
+// What a trial does. Each trial leaves out some kinds of move at random, since many bugs need one
+// kind to be absent: no wake between two inputs, say.
+#include "explore/players.h"
+#include "explore/trial.h"
+
+enum { TRIAL_CALLBACKS = 48, BLIND_CALLBACKS = 600, MOST_PLAYERS = 6, SINGLE_BEATS = 6 };
+
+static Random *dice(const Explorer *explorer) { return &explorer->trial->random; }
+static const Room *room_of(const Explorer *explorer) { return runner_room(explorer->runner); }
+
+// Small numbers are the likeliest.
+static int64_t skewed(Explorer *explorer, int bits) {
+    return 1 + (int64_t)random_below(
+                   dice(explorer), UINT64_C(1) << random_below(dice(explorer), (uint64_t)bits + 1));
+}
+
+static int some_member(Explorer *explorer) {
+    const Roster *members = &room_of(explorer)->state.members;
+    return members->count ? members->seats[random_below(dice(explorer), members->count)] : 0;
+}
+
+// Usually whoever acted last, since a sequence is mostly one player's.
+static int actor(Explorer *explorer) {
+    const State *from = explorer->trial->from;
+    const Steps *steps =
+        explorer->trial->steps.count || !from ? &explorer->trial->steps : &from->steps;
+    for (size_t i = steps->count; i-- && !random_one_in(dice(explorer), 6);)
+        if (steps->items[i].kind == STEP_INPUT &&
+            room_has(room_of(explorer), (int)steps->items[i].seat))
+            return (int)steps->items[i].seat;
+    return some_member(explorer);
+}
+
+static void press(Explorer *explorer, Input input) {
+    explorer_step(explorer, input_step(actor(explorer), input));
+}
+static Input any_input(Explorer *explorer) {
+    return likely_input(dice(explorer), &explorer->setting->game->meta);
+}
+
+static void wait_beats(Explorer *explorer, int64_t beats) {
+    explorer_step(explorer, step_of(STEP_ADVANCE, beats * explorer->runner->script->heartbeat));
+}
+
+static void tap(Explorer *explorer) { press(explorer, any_input(explorer)); }
+static void tap_oddly(Explorer *explorer) {
+    press(explorer, odd_inputs[random_below(dice(explorer), odd_input_count)]);
+}
+
+static void follow_hint(Explorer *explorer) {
+    const Clues *clues = &explorer->watcher.clues;
+    press(explorer,
+          clues->hint_count
+              ? rune_input(clues->hints[random_below(dice(explorer), clues->hint_count)].wanted)
+              : any_input(explorer));
+}
+
+static void type_word(Explorer *explorer) {
+    int seat = actor(explorer);
+    for (int64_t left = skewed(explorer, 4); left--;)
+        explorer_step(
+            explorer,
+            input_step(seat, rune_input((uint32_t)('a' + random_below(dice(explorer), 26)))));
+    explorer_step(explorer, input_step(seat, key_input(KEY_ENTER)));
+}
+
+static void hold(Explorer *explorer) {
+    Step step = input_step(actor(explorer), any_input(explorer));
+    bool paced = random_one_in(dice(explorer), 3);
+    for (int64_t left = skewed(explorer, 6); left--;) {
+        explorer_step(explorer, step);
+        if (paced) wait_beats(explorer, 1);
+    }
+}
+
+// Short waits go a beat at a time, so that the search can stop on any of them.
+static void wait_briefly(Explorer *explorer) {
+    for (int64_t left = 1 + (int64_t)random_below(dice(explorer), SINGLE_BEATS); left--;)
+        wait_beats(explorer, 1);
+}
+
+static void wait_long(Explorer *explorer) {
+    wait_beats(explorer, skewed(explorer, random_one_in(dice(explorer), 64) ? 13 : 7));
+}
+
+static void jump(Explorer *explorer) {
+    explorer_step(
+        explorer,
+        step_of(STEP_JUMP,
+                (skewed(explorer, random_one_in(dice(explorer), 4) ? 28 : 14) - 1) * MILLISECOND));
+}
+
+static void join(Explorer *explorer) {
+    int seats = MIN(room_of(explorer)->capacity + 1,
+                    MAX(MOST_PLAYERS, (int)room_of(explorer)->state.members.count + 1));
+    int first = (int)random_below(dice(explorer), (uint64_t)seats), at = 0;
+    while (at < seats && room_has(room_of(explorer), (first + at) % seats)) at++;
+    explorer_step(explorer, seat_step(STEP_JOIN, (first + at) % seats));
+}
+
+static void leave(Explorer *explorer) {
+    explorer_step(explorer, seat_step(STEP_LEAVE, actor(explorer)));
+}
+static void break_store(Explorer *explorer) {
+    explorer_step(explorer,
+                  step_of(STEP_STORE, room_of(explorer)->state.store_delay ? 0 : STORE_DOWN));
+}
+static void close_room(Explorer *explorer) { explorer_step(explorer, step_of(STEP_CLOSE, 0)); }
+
+static void hibernate(Explorer *explorer) {
+    if (explorer->setting->verdicts & ONLY(VERDICT_HIBERNATION) && random_one_in(dice(explorer), 4))
+        explorer_step(explorer, step_of(STEP_HIBERNATE, 0));
+}
+
+static void abandon(Explorer *explorer) {
+    for (size_t left = room_of(explorer)->state.members.count; left--;) leave(explorer);
+    explorer_step(explorer, step_of(STEP_PAUSE, skewed(explorer, 16) * SECOND));
+    hibernate(explorer);
+}
+
+static const struct {
+    void (*make)(Explorer *explorer);
+    uint64_t weight;
+} moves[] = {
+    {tap, 120},         {follow_hint, 12}, {type_word, 2}, {hold, 16},      {tap_oddly, 2},
+    {wait_briefly, 40}, {wait_long, 6},    {jump, 4},      {join, 8},       {leave, 8},
+    {break_store, 2},   {hibernate, 1},    {abandon, 1},   {close_room, 1},
+};
+
+// The nth try from a state opens with the nth input that it might want.
+static void open_systematically(Explorer *explorer) {
+    const Trial *trial = explorer->trial;
+    const Meta *meta = &explorer->setting->game->meta;
+    size_t turn = trial->try / 2;
+    if (trial->try % 2) return;
+    if (turn < KEY_RIGHT)
+        press(explorer, key_input((uint8_t)(KEY_ENTER + (turn ? KEY_RIGHT - turn : 0))));
+    else if ((turn -= KEY_RIGHT) < meta->control_count)
+        press(explorer, meta->controls[turn]);
+    else
+        press(explorer,
+              rune_input((uint32_t)(' ' + (turn - meta->control_count) % ('~' - ' ' + 1))));
+}
+
+// A wrong rune often resets a lock, but shows what the right one was.
+static void open_with_hint(Explorer *explorer) {
+    const State *from = explorer->trial->from;
+    if (from->clues.hint_count && random_one_in(dice(explorer), 4))
+        follow_hint(explorer);
+    else
+        open_systematically(explorer);
+}
+
+void play_on(Explorer *explorer) {
+    uint64_t weights[COUNT(moves)], total = 0;
+    for (size_t i = 0; i < COUNT(moves); i++)
+        total += weights[i] = i && random_one_in(dice(explorer), 3) ? 0 : moves[i].weight;
+    if (explorer->trial->from)
+        open_with_hint(explorer);
+    else
+        for (int64_t left = MAX(skewed(explorer, random_one_in(dice(explorer), 8) ? 6 : 2),
+                                explorer->setting->game->meta.min_players);
+             left--;)
+            join(explorer);
+    uint64_t length = explorer->setting->blind
+                          ? BLIND_CALLBACKS
+                          : 1 + random_below(dice(explorer), 2 * (uint64_t)TRIAL_CALLBACKS);
+    for (uint64_t made = 0; made < 2 * length && explorer->runner->total.callbacks < length &&
+                            explorer_can_go_on(explorer);
+         made++) {
+        size_t move = 0;
+        for (uint64_t roll = random_below(dice(explorer), total); roll >= weights[move]; move++)
+            roll -= weights[move];
+        if (room_of(explorer)->state.members.count)
+            moves[move].make(explorer);
+        else
+            join(explorer);
+    }
+}

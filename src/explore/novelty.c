@@ -1,0 +1,154 @@
+#include "explore/novelty.h"
+
+#include "base/hash.h"
+
+enum { LONGEST_STREAK = 48 };
+
+static uint32_t mix(uint64_t a, uint64_t b) {
+    return (uint32_t)(((a * 0x9E3779B97F4A7C15U ^ b) * 0xD6E8FEB86659FD93U) >> 32);
+}
+
+static bool is_known(const Knowledge *knowledge, Feature feature) {
+    if (feature.is_edge) return knowledge->edges[feature.key];
+    if (feature.kind == NEW_DISTANCE)
+        return knowledge->closest[feature.key % DISTANCE_SLOTS] >= feature.closeness;
+    return knowledge->seen[feature.key % FEATURE_BITS / 8] >> feature.key % 8 & 1;
+}
+
+bool knowledge_add(Knowledge *knowledge, Feature feature) {
+    if (is_known(knowledge, feature)) return false;
+    if (feature.is_edge)
+        knowledge->edges[feature.key] = 1, knowledge->edge_count++;
+    else if (feature.kind == NEW_DISTANCE)
+        knowledge->closest[feature.key % DISTANCE_SLOTS] = feature.closeness;
+    else
+        knowledge->seen[feature.key % FEATURE_BITS / 8] |= (uint8_t)(1 << feature.key % 8);
+    return true;
+}
+
+// Screens may fill only half of the list, so that they cannot crowd out code.
+static void note(Watcher *watcher, Feature feature) {
+    if (is_known(watcher->knowledge, feature) ||
+        watcher->count >= RUN_FEATURES / (feature.kind == NEW_SCREEN ? 2 : 1))
+        return;
+    uint32_t hash = mix(feature.key,
+                        feature.kind << 9 | (unsigned)feature.is_edge << 8 | feature.closeness) |
+                    1,
+             at = hash >> 1;
+    for (; watcher->noted[at %= COUNT(watcher->noted)]; at++)
+        if (watcher->noted[at] == hash) return;
+    watcher->noted[at] = hash;
+    watcher->features[watcher->count++] = feature;
+}
+
+void watcher_reset(Watcher *watcher, const Clues *clues) {
+    if (watcher->count) memset(watcher->noted, 0, sizeof watcher->noted);
+    watcher->count = 0;
+    watcher->clues = *clues;
+    watcher->muted = false;
+}
+
+void watcher_read(void *context, const Event *event) {
+    Watcher *watcher = context;
+    Delta delta;
+    // A keyframe repeats what deltas have mostly shown already.
+    if (event->kind != EVENT_FRAME || watcher->muted || delta_parse(event->value, &delta) ||
+        delta.keyframe)
+        return;
+    for (Run run; delta_next_run(&delta, &run);) {
+        for (int index = run.first; index < run.first + run.count; index++) {
+            uint32_t rune = event->frame->cells[index].runes[0];
+            if (rune > ' ')
+                note(watcher, (Feature){NEW_SCREEN, mix((uint64_t)index, rune), false, 0});
+        }
+    }
+}
+
+void watcher_before(Watcher *watcher, Trace *trace, bool comparisons) {
+    memset(trace->edges, 0, watcher->edge_limit);
+    memset(trace->hits, comparisons ? 0 : HITS_LOGGED, watcher->site_limit);
+    trace->logged = 0;
+}
+
+static void note_edges(Watcher *watcher, const Trace *trace) {
+    for (uint32_t at = 0; at < watcher->edge_limit; at += 8) {
+        uint64_t reached, known;
+        memcpy(&reached, trace->edges + at, 8);
+        memcpy(&known, watcher->knowledge->edges + at, 8);
+        for (uint64_t fresh = reached & ~known; fresh; fresh &= fresh - 1)
+            note(watcher, (Feature){NEW_CODE, at + (uint32_t)__builtin_ctzll(fresh) / 8, true, 0});
+    }
+}
+
+// Exact when near, and in steps of a quarter or so when far.
+static uint8_t closeness_of(uint64_t distance) {
+    if (distance < 8) return (uint8_t)(UINT8_MAX - distance);
+    int bits = 63 - __builtin_clzll(distance);
+    return (uint8_t)(UINT8_MAX - 4 * (bits - 1) - (int)(distance >> (bits - 2) & 3));
+}
+
+// Each side has its own record: a counter that has gone past its mark cannot come back.
+static void note_distance(Watcher *watcher, const Comparison *comparison) {
+    bool below = comparison->left < comparison->right;
+    uint64_t gap = (uint64_t)comparison->left - (uint64_t)comparison->right;
+    uint32_t hit = comparison->site & SITE_IS_EQUALITY ? comparison->hit : 0;
+    note(watcher, (Feature){NEW_DISTANCE, mix(comparison->site, hit << 1 | below), false,
+                            closeness_of(below ? -gap : gap)});
+}
+
+static bool is_typeable(int64_t value) {
+    return value >= ' ' && value < 0x10FFFF && rune_is_valid((uint32_t)value) &&
+           !rune_is_control((uint32_t)value);
+}
+static bool was_typed(const Clues *clues, int64_t value) {
+    return value >= ' ' && value < 128 && clues->typed[value / 64] >> value % 64 & 1;
+}
+
+static void add_hint(Clues *clues, int64_t typed, int64_t wanted) {
+    if (typed == wanted || !is_typeable(wanted) || clues->hint_count == MOST_HINTS) return;
+    for (size_t i = 0; i < clues->hint_count; i++)
+        if (clues->hints[i].typed == typed && clues->hints[i].wanted == wanted) return;
+    clues->hints[clues->hint_count++] = (Hint){(uint32_t)typed, (uint32_t)wanted};
+}
+
+// A lock that checks each rune against a table takes the same edges at every tumbler.
+static void extend_streak(Watcher *watcher, const Clues *before, size_t *count,
+                          const Comparison *comparison) {
+    uint32_t length = 1;
+    for (size_t i = 0; i < STREAKS; i++)
+        if (before->streaks[i].site == comparison->site)
+            length = MIN(before->streaks[i].length + 1, LONGEST_STREAK);
+    if (*count == STREAKS) return;
+    watcher->clues.streaks[*count].site = comparison->site;
+    watcher->clues.streaks[(*count)++].length = length;
+    note(watcher, (Feature){NEW_CODE, mix(comparison->site, length), false, 0});
+}
+
+static void learn_from_input(Watcher *watcher, const Trace *trace, const Input *input) {
+    Clues *clues = &watcher->clues, before = *clues;
+    int64_t value = input->kind == INPUT_RUNE ? input->rune : input->key;
+    size_t streaks = 0;
+    if (input->kind == INPUT_RUNE && value < 128)
+        clues->typed[value / 64] |= UINT64_C(1) << value % 64;
+    clues->hint_count = 0;
+    memset(clues->streaks, 0, sizeof clues->streaks);
+    for (const Comparison *at = trace->log; at < trace->log + MIN(trace->logged, TRACE_LOG); at++) {
+        if (!(at->site & SITE_IS_EQUALITY)) continue;
+        bool variable = !(at->site & SITE_IS_CONSTANT);
+        if (at->left == value && at->right == value && variable && at->hit == 1)
+            extend_streak(watcher, &before, &streaks, at);
+        if (at->left >= ' ' && (at->left == value || was_typed(clues, at->left)))
+            add_hint(clues, at->left, at->right);
+        if (at->right >= ' ' && variable && (at->right == value || was_typed(clues, at->right)))
+            add_hint(clues, at->right, at->left);
+    }
+}
+
+void watcher_after(Watcher *watcher, Trace *trace, const Step *step, bool comparisons) {
+    if (watcher->muted) return;
+    note_edges(watcher, trace);
+    if (!comparisons) return;
+    for (size_t i = 0; i < MIN(trace->logged, TRACE_LOG); i++)
+        note_distance(watcher, &trace->log[i]);
+    if (step->kind == STEP_INPUT) learn_from_input(watcher, trace, &step->input);
+}

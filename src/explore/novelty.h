@@ -1,0 +1,70 @@
+// What counts as new to the search: an edge of the game's code, a comparison that came closer than
+// ever, or a glyph in a place where it has not been.
+#pragma once
+
+#include "engine/trace.h"
+#include "scenario/runner.h"
+
+// From the most to the least telling.
+typedef enum { NEW_CODE, NEW_DISTANCE, NEW_SCREEN, NOVELTY_KINDS } NoveltyKind;
+
+enum {
+    FEATURE_BITS = 1 << 23,
+    DISTANCE_SLOTS = 1 << 18,
+    MOST_HINTS = 24,
+    RUN_FEATURES = 4096,
+    STREAKS = 4
+};
+
+typedef struct {
+    NoveltyKind kind;
+    uint32_t key;
+    bool is_edge;
+    uint8_t closeness; // for a distance
+} Feature;
+
+// All that the search has seen. Runs only read it; it changes between rounds.
+typedef struct {
+    uint8_t edges[TRACE_EDGES];
+    uint8_t seen[FEATURE_BITS / 8];
+    uint8_t closest[DISTANCE_SLOTS];
+    size_t edge_count;
+} Knowledge;
+
+// Returns whether the feature was still new.
+bool knowledge_add(Knowledge *knowledge, Feature feature);
+
+// A rune that the game compared another with, and so may be waiting for.
+typedef struct {
+    uint32_t typed, wanted;
+} Hint;
+
+// What the last inputs of a path tell about the next.
+typedef struct {
+    Hint hints[MOST_HINTS];
+    size_t hint_count;
+    struct {
+        uint32_t site, length;
+    } streaks[STREAKS]; // comparisons that input after input has satisfied
+    uint64_t typed[2];  // a bit for each ASCII rune typed on the path
+} Clues;
+
+// Watches one run.
+typedef struct {
+    const Knowledge *knowledge;
+    size_t edge_limit, site_limit; // how many the module has
+    Feature features[RUN_FEATURES];
+    size_t count;
+    uint32_t noted[2 * RUN_FEATURES]; // a set of their hashes
+    Clues clues;
+    bool muted;
+} Watcher;
+
+void watcher_reset(Watcher *watcher, const Clues *clues);
+
+// Call these round each step. Comparisons cost more to watch, so they can be left out.
+void watcher_before(Watcher *watcher, Trace *trace, bool comparisons);
+void watcher_after(Watcher *watcher, Trace *trace, const Step *step, bool comparisons);
+
+// A listener for the guest's events.
+void watcher_read(void *watcher, const Event *event);

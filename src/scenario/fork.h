@@ -1,0 +1,27 @@
+// A complete snapshot of a game's runner, to go back to exactly. Threads may share one.
+#pragma once
+
+#include "engine/checkpoint.h"
+#include "scenario/runner.h"
+
+typedef struct Fork Fork;
+
+enum { SPARE_INSTANCES = 6 };
+
+// A wasm memory cannot shrink, so a runner that goes back to a smaller one changes instance, and
+// keeps the old one here for next time. Zero is empty; free it before the runner.
+typedef struct {
+    Instance *instances[SPARE_INSTANCES];
+    size_t next;
+} Spares;
+
+// The runner must have no controls. `earlier` may be null. Null when out of memory.
+Fork *fork_take(Runner *runner, const Fork *earlier, const Checkpoint *fresh);
+
+// Any runner of the same game will do. It forgets its findings and its controls.
+bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, const Checkpoint *fresh,
+                 Error *error);
+
+size_t fork_cost(const Fork *fork);
+void fork_free(Fork *fork);
+void spares_free(Spares *spares);
