@@ -7,8 +7,15 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+// Each argument is evaluated once.
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
+#define CHOOSE(a, order, b, unique) CHOOSE_NAMED(a, order, b, unique)
+#define CHOOSE_NAMED(a, order, b, n)                                                               \
+    ({                                                                                             \
+        __typeof__((a) + (b)) first##n = (a), second##n = (b);                                     \
+        first##n order second##n ? first##n : second##n;                                           \
+    })
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 #define KIB ((size_t)1 << 10)

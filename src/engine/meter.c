@@ -33,6 +33,8 @@ typedef struct {
     Instruction previous[2]; // the last, and the one before
     size_t previous_end;     // of the last in `out`
     int64_t entry_work;
+    LoopKind scan;
+    size_t scan_end;
     uint32_t locals; // how many the guest declared
     bool calls, branched, dispatch_written, traced;
 } Walk;
@@ -220,20 +222,30 @@ static void write_plain(Walk *walk, Instruction instruction) {
     for (size_t i = 0; to && i < instruction.bytes.size; i++) to[i] = instruction.bytes.data[i];
 }
 
+static void trace_before(Walk *walk, uint32_t op) {
+    bool constant = walk->previous[0].op == OP_I32_CONST || walk->previous[0].op == OP_I64_CONST;
+    if (walk->code.at >= walk->scan_end || (walk->scan == LOOP_SCANS_BYTES && is_equality(op)))
+        write_comparison_log(walk->out, &walk->meter->tracer, walk->meter->outline, op, constant,
+                             walk->locals);
+}
+
+static void trace_after(Walk *walk, uint32_t op) {
+    bool is_dispatch = walk->meter->dispatch.loop && !walk->dispatch_written;
+    if (op == OP_LOOP && !is_dispatch) walk->scan = classify_loop(walk->code, &walk->scan_end);
+    bool starts_path = op == OP_IF || op == OP_ELSE || op == OP_BR_IF || op == OP_END;
+    if (starts_path && walk->code.at >= walk->scan_end && walk->meter->blocks.count &&
+        walk->debt.most >= 0)
+        write_edge_mark(walk->out, &walk->meter->tracer);
+}
+
 static void write_instruction(Walk *walk, Instruction instruction) {
     bool is_control = instruction.op <= OP_RETURN && instruction.op != OP_NOP;
     // Nothing may come between a dispatch loop and its table.
     bool in_dispatch = walk->meter->dispatch.loop && !walk->dispatch_written;
     if (!in_dispatch && work_of(instruction.op)) owe(walk, work_of(instruction.op));
-    bool constant = walk->previous[0].op == OP_I32_CONST || walk->previous[0].op == OP_I64_CONST;
-    if (walk->traced)
-        write_comparison_log(walk->out, &walk->meter->tracer, walk->meter->outline, instruction.op,
-                             constant, walk->locals);
+    if (walk->traced) trace_before(walk, instruction.op);
     (is_control ? write_control : write_plain)(walk, instruction);
-    bool starts_path = instruction.op == OP_IF || instruction.op == OP_ELSE ||
-                       instruction.op == OP_BR_IF || instruction.op == OP_END;
-    if (walk->traced && starts_path && walk->meter->blocks.count && walk->debt.most >= 0)
-        write_edge_mark(walk->out, &walk->meter->tracer);
+    if (walk->traced) trace_after(walk, instruction.op);
     walk->branched |= is_control && instruction.op != OP_BLOCK;
     walk->previous[1] = walk->previous[0];
     walk->previous[0] = instruction;

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+enum { LONGEST_SCAN = 128 };
+
 static bool has_part(Bytes name, const char *const *parts, bool (*test)(Bytes, const char *)) {
     while (*parts && !test(name, *parts)) parts++;
     return *parts;
@@ -55,6 +57,18 @@ void tracer_choose_functions(Tracer *tracer, const Outline *outline) {
     outline_each_function_name(outline, choose, &(Choice){tracer, outline->functions.count});
 }
 
+LoopKind classify_loop(Reader code, size_t *end) {
+    LoopKind kind = LOOP_SCANS;
+    for (int count = 0, depth = 1; count < LONGEST_SCAN && !code.failed; count++) {
+        uint32_t op = read_instruction(&code).op;
+        if (op == OP_LOOP || op == OP_CALL || op == OP_CALL_INDIRECT) break;
+        if (op == OP_I32_LOAD8_U || op == OP_I32_LOAD8_U - 1) kind = LOOP_SCANS_BYTES;
+        depth += (op == OP_BLOCK || op == OP_IF) - (op == OP_END);
+        if (!depth) return *end = code.at, kind;
+    }
+    return LOOP_ORDINARY;
+}
+
 void write_trace_locals(Buffer *out) { write_ops(out, 2, TYPE_I32, 2, TYPE_I64); }
 
 static void write_mark(Buffer *out, size_t offset) {
@@ -74,7 +88,7 @@ void write_comparison_log(Buffer *out, Tracer *tracer, const Outline *outline, u
     bool wide = op >= OP_I64_EQ && op <= OP_I64_GE_U;
     if (!wide && !(op >= OP_I32_EQ && op <= OP_I32_GE_U)) return;
     uint32_t left = locals + 2 * wide, site = tracer->sites++ % TRACE_SITES;
-    bool equality = op - (wide ? OP_I64_EQ : OP_I32_EQ) <= 1;
+
     write_indexed(out, OP_LOCAL_SET, left + 1);
     write_indexed(out, OP_LOCAL_TEE, left);
     write_indexed(out, OP_LOCAL_GET, left + 1);
@@ -82,7 +96,8 @@ void write_comparison_log(Buffer *out, Tracer *tracer, const Outline *outline, u
     write_access(out, OP_I32_LOAD8_U, MEMORY_COVERAGE, (uint32_t)offsetof(Trace, hits) + site);
     write_ops(out, OP_I32_CONST, HITS_LOGGED, OP_I32_LT_U, OP_IF, TYPE_NONE);
     write_signed(out, OP_I32_CONST,
-                 site | (constant ? SITE_IS_CONSTANT : 0) | (equality ? SITE_IS_EQUALITY : 0));
+                 site | (constant ? SITE_IS_CONSTANT : 0) |
+                     (is_equality(op) ? SITE_IS_EQUALITY : 0));
     for (uint32_t local = left; local <= left + 1; local++) {
         write_indexed(out, OP_LOCAL_GET, local);
         if (!wide) write_ops(out, OP_I64_EXTEND_S);

@@ -34,6 +34,17 @@ bool is_library_function(Bytes name);
 // Fills `detailed`.
 void tracer_choose_functions(Tracer *tracer, const Outline *outline);
 
+// A small loop with no call is scanning a buffer, where tracing costs most and tells least. Only if
+// it reads bytes, as a string comparison does, are its tests of equality logged.
+typedef enum { LOOP_ORDINARY, LOOP_SCANS_BYTES, LOOP_SCANS } LoopKind;
+
+// `code` is just past a `loop`. Sets `end` to where that ends, unless it is ordinary.
+LoopKind classify_loop(Reader code, size_t *end);
+
+static inline bool is_equality(uint32_t op) {
+    return op == OP_I32_EQ || op == OP_I32_NE || op == OP_I64_EQ || op == OP_I64_NE;
+}
+
 void write_trace_locals(Buffer *out);
 void write_function_mark(Buffer *out, uint32_t function);
 void write_edge_mark(Buffer *out, Tracer *tracer);

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#define MOST_FORK_BYTES (192 * MIB)
-enum { MOST_OF_A_KIND = 8000, TOURNAMENT = 4 };
+#define MOST_FORK_BYTES (96 * MIB)
+enum { MOST_OF_A_KIND = 8000, TOURNAMENT = 4, LEADS_KEPT = 256, REPAIRS_OF_A_HINT = 4 };
 
 bool corpus_has_room(const Corpus *corpus, NoveltyKind kind) {
     return corpus->by_kind[kind].count < MOST_OF_A_KIND;
@@ -36,6 +36,24 @@ State *corpus_choose(Corpus *corpus, Random *random) {
         if (!best || state->tries < best->tries) best = state;
     }
     return best;
+}
+
+State *corpus_take_lead(Corpus *corpus, Lead *lead) {
+    size_t count = corpus->by_kind[NEW_CODE].count;
+    for (size_t back = 1; back <= MIN(count, LEADS_KEPT); back++) {
+        State *state = corpus->by_kind[NEW_CODE].items[count - back];
+        const Clues *clues = &state->clues;
+        if (!state->tries)
+            *lead = (Lead){LEAD_PROBE, {0, 0}};
+        else if (state->wishes_tried < state->wishes.hint_count)
+            *lead = (Lead){LEAD_WISH, state->wishes.hints[state->wishes_tried++]};
+        else if (state->repairs < MIN(REPAIRS_OF_A_HINT * clues->hint_count, MOST_HINTS))
+            *lead = (Lead){LEAD_REPAIR, clues->hints[state->repairs++ % clues->hint_count]};
+        else
+            continue;
+        return state;
+    }
+    return NULL;
 }
 
 static void drop_fork(Corpus *corpus, State *state) {

@@ -14,8 +14,9 @@ struct State {
     Steps steps;        // from the parent
     int64_t depth;      // callbacks from the start
     NoveltyKind kind;
-    Clues clues;
-    uint32_t tries;
+    Clues clues;  // from its own last input
+    Clues wishes; // from the first inputs of trials that went on from it
+    uint32_t tries, repairs, wishes_tried;
     bool has_code_child;
     Fork *fork;
 };
@@ -34,6 +35,17 @@ bool corpus_has_room(const Corpus *corpus, NoveltyKind kind);
 
 // Favours telling kinds, recent states and those tried least. Null if there is none.
 State *corpus_choose(Corpus *corpus, Random *random);
+
+typedef enum { LEAD_NONE, LEAD_PROBE, LEAD_WISH, LEAD_REPAIR } LeadKind;
+
+// Something particular to try from a state that has reached new code.
+typedef struct {
+    LeadKind kind;
+    Hint hint;
+} Lead;
+
+// The next lead of one of the latest such states; null if they have none left.
+State *corpus_take_lead(Corpus *corpus, Lead *lead);
 
 // Takes the fork, and drops old ones to stay within bounds.
 void corpus_keep_fork(Corpus *corpus, State *state, Fork *fork);

@@ -70,7 +70,9 @@ static bool choose_trial(Search *search, Trial *trial, size_t *next_seed) {
         trial->room = script_like(trial->seed);
     } else {
         bool afresh = search->setting.blind || random_one_in(&search->random, NEW_ROOM_ODDS);
-        trial->from = afresh ? NULL : corpus_choose(&search->corpus, &search->random);
+        if (!afresh && search->runs % 3)
+            trial->from = corpus_take_lead(&search->corpus, &trial->lead);
+        if (!afresh && !trial->from) trial->from = corpus_choose(&search->corpus, &search->random);
         if (trial->from)
             trial->try = trial->from->tries++;
         else
@@ -185,6 +187,9 @@ static bool merge(Search *search, Trial *trial, Error *error) {
     search->game_time = saturating_add(search->game_time, trial->game_time);
     if (trial->from)
         corpus_keep_fork(&search->corpus, trial->from, trial->fork), trial->fork = NULL;
+    for (size_t i = 0; trial->from && i < trial->first_clues.hint_count; i++)
+        if (trial->first_clues.hints[i].typed == trial->steps.items[0].input.rune)
+            clues_add_hint(&trial->from->wishes, 0, trial->first_clues.hints[i].wanted);
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
         if (is_news(search, &trial->findings[verdict]) &&
             !report_finding_of(search, trial, &trial->findings[verdict], error))

@@ -98,6 +98,22 @@ static void join(Explorer *explorer) {
     explorer_step(explorer, seat_step(STEP_JOIN, (first + at) % seats));
 }
 
+// Every callback draws for every seat, so a crowd slows the search.
+static void join_sparingly(Explorer *explorer) {
+    if (room_of(explorer)->state.members.count < 3 || random_one_in(dice(explorer), 8))
+        join(explorer);
+}
+
+// Whatever reached this state may get further a second time, or with something else done first.
+static void echo(Explorer *explorer) {
+    const State *from = explorer->trial->from;
+    if (!from || !from->steps.count) return;
+    Step last = from->steps.items[from->steps.count - 1];
+    if (last.kind == STEP_ADVANCE && random_one_in(dice(explorer), 8))
+        wait_beats(explorer, 1 + (int64_t)random_below(dice(explorer), (uint64_t)from->depth / 2));
+    explorer_step(explorer, last);
+}
+
 static void leave(Explorer *explorer) {
     explorer_step(explorer, seat_step(STEP_LEAVE, actor(explorer)));
 }
@@ -122,9 +138,9 @@ static const struct {
     void (*make)(Explorer *explorer);
     uint64_t weight;
 } moves[] = {
-    {tap, 120},         {follow_hint, 12}, {type_word, 2}, {hold, 16},      {tap_oddly, 2},
-    {wait_briefly, 40}, {wait_long, 6},    {jump, 4},      {join, 8},       {leave, 8},
-    {break_store, 2},   {hibernate, 1},    {abandon, 1},   {close_room, 1},
+    {tap, 120},         {follow_hint, 12}, {type_word, 2}, {hold, 16},          {tap_oddly, 2},
+    {wait_briefly, 40}, {wait_long, 6},    {jump, 4},      {join_sparingly, 8}, {echo, 16},
+    {leave, 8},         {break_store, 2},  {hibernate, 1}, {abandon, 1},        {close_room, 1},
 };
 
 // The nth try from a state opens with the nth input that it might want.
@@ -143,22 +159,34 @@ static void open_systematically(Explorer *explorer) {
 }
 
 // A wrong rune often resets a lock, but shows what the right one was.
-static void open_with_hint(Explorer *explorer) {
-    const State *from = explorer->trial->from;
-    if (from->clues.hint_count && random_one_in(dice(explorer), 4))
-        follow_hint(explorer);
-    else
-        open_systematically(explorer);
+static void follow_lead(Explorer *explorer) {
+    const Lead *lead = &explorer->trial->lead;
+    press(explorer, rune_input(lead->kind == LEAD_WISH ? lead->hint.wanted : '~'));
+    if (random_one_in(dice(explorer), 2)) echo(explorer);
+}
+
+// A comparison may be reached only by one input, so each nudge is followed by that one.
+static void close_in(Explorer *explorer) {
+    static void (*const nudges[])(Explorer *) = {tap, tap, hold, hold, wait_briefly, wait_long};
+    for (int turn = 0; turn < 6; turn++)
+        random_pick(dice(explorer), nudges)(explorer), echo(explorer);
 }
 
 void play_on(Explorer *explorer) {
     uint64_t weights[COUNT(moves)], total = 0;
     for (size_t i = 0; i < COUNT(moves); i++)
         total += weights[i] = i && random_one_in(dice(explorer), 3) ? 0 : moves[i].weight;
-    if (explorer->trial->from)
-        open_with_hint(explorer);
+    const Trial *trial = explorer->trial;
+    bool has_lead = trial->lead.kind != LEAD_NONE;
+    if (has_lead ||
+        (trial->from && trial->from->kind != NEW_SCREEN && random_one_in(dice(explorer), 2))) {
+        (has_lead ? follow_lead : close_in)(explorer);
+        return;
+    }
+    if (trial->from)
+        open_systematically(explorer);
     else
-        for (int64_t left = MAX(skewed(explorer, random_one_in(dice(explorer), 8) ? 6 : 2),
+        for (int64_t left = MAX(skewed(explorer, random_one_in(dice(explorer), 24) ? 6 : 1),
                                 explorer->setting->game->meta.min_players);
              left--;)
             join(explorer);

@@ -80,6 +80,11 @@ static void note_edges(Watcher *watcher, const Trace *trace) {
     }
 }
 
+static bool is_typeable(int64_t value) {
+    return value >= ' ' && value < 0x10FFFF && rune_is_valid((uint32_t)value) &&
+           !rune_is_control((uint32_t)value);
+}
+
 // Exact when near, and in steps of a quarter or so when far.
 static uint8_t closeness_of(uint64_t distance) {
     if (distance < 8) return (uint8_t)(UINT8_MAX - distance);
@@ -94,17 +99,16 @@ static void note_distance(Watcher *watcher, const Comparison *comparison) {
     uint32_t hit = comparison->site & SITE_IS_EQUALITY ? comparison->hit : 0;
     note(watcher, (Feature){NEW_DISTANCE, mix(comparison->site, hit << 1 | below), false,
                             closeness_of(below ? -gap : gap)});
+    // One more character of a string has matched.
+    if (hit && !gap && is_typeable(comparison->left) && !(comparison->site & SITE_IS_CONSTANT))
+        note(watcher, (Feature){NEW_CODE, mix(comparison->site, hit << 16), false, 0});
 }
 
-static bool is_typeable(int64_t value) {
-    return value >= ' ' && value < 0x10FFFF && rune_is_valid((uint32_t)value) &&
-           !rune_is_control((uint32_t)value);
-}
 static bool was_typed(const Clues *clues, int64_t value) {
     return value >= ' ' && value < 128 && clues->typed[value / 64] >> value % 64 & 1;
 }
 
-static void add_hint(Clues *clues, int64_t typed, int64_t wanted) {
+void clues_add_hint(Clues *clues, int64_t typed, int64_t wanted) {
     if (typed == wanted || !is_typeable(wanted) || clues->hint_count == MOST_HINTS) return;
     for (size_t i = 0; i < clues->hint_count; i++)
         if (clues->hints[i].typed == typed && clues->hints[i].wanted == wanted) return;
@@ -138,9 +142,15 @@ static void learn_from_input(Watcher *watcher, const Trace *trace, const Input *
         if (at->left == value && at->right == value && variable && at->hit == 1)
             extend_streak(watcher, &before, &streaks, at);
         if (at->left >= ' ' && (at->left == value || was_typed(clues, at->left)))
-            add_hint(clues, at->left, at->right);
-        if (at->right >= ' ' && variable && (at->right == value || was_typed(clues, at->right)))
-            add_hint(clues, at->right, at->left);
+            clues_add_hint(clues, at->left, at->right);
+        if (!variable) continue;
+        if (at->right >= ' ' && (at->right == value || was_typed(clues, at->right)))
+            clues_add_hint(clues, at->right, at->left);
+        // A string that matched so far, and then ran out.
+        bool follows_match =
+            at > trace->log && at[-1].left == at[-1].right && was_typed(clues, at[-1].left);
+        if (follows_match && !(at->left && at->right))
+            clues_add_hint(clues, 0, at->left | at->right);
     }
 }
 

@@ -36,7 +36,7 @@ bool knowledge_add(Knowledge *knowledge, Feature feature);
 
 // A rune that the game compared another with, and so may be waiting for.
 typedef struct {
-    uint32_t typed, wanted;
+    uint32_t typed, wanted; // the first is 0 where what was typed had ended
 } Hint;
 
 // What the last inputs of a path tell about the next.
@@ -48,6 +48,9 @@ typedef struct {
     } streaks[STREAKS]; // comparisons that input after input has satisfied
     uint64_t typed[2];  // a bit for each ASCII rune typed on the path
 } Clues;
+
+// Does nothing if it is there already, or could not be typed.
+void clues_add_hint(Clues *clues, int64_t typed, int64_t wanted);
 
 // Watches one run.
 typedef struct {

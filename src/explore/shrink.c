@@ -3,7 +3,12 @@
 #include <stdlib.h>
 
 // A fresh instance costs about as much as this many callbacks.
-enum { ATTEMPT_COST = 40, MOST_STEPS_PAIRED = 128, WORK_PER_CALLBACK = 2 * MILLISECOND };
+enum {
+    ATTEMPT_COST = 40,
+    MOST_STEPS_PAIRED = 128,
+    MOST_SEATS_MERGED = 8,
+    WORK_PER_CALLBACK = 2 * MILLISECOND
+};
 
 typedef struct {
     Shrinking job;
@@ -103,7 +108,8 @@ static bool drop_where(Shrinker *shrinker, bool (*unwanted)(const Step *, int64_
     Steps *steps = &shrinker->script->steps;
     size_t kept = 0, count = steps->count;
     for (size_t i = 0; i < count; i++)
-        if (!unwanted(&steps->items[i], value)) steps->items[kept++] = steps->items[i];
+        if (i + 1 == count || !unwanted(&steps->items[i], value))
+            steps->items[kept++] = steps->items[i];
     steps->count = kept;
     return kept < count && attempt(shrinker);
 }
@@ -119,6 +125,33 @@ static bool drop_kinds_and_seats(Shrinker *shrinker) {
     for (int seat = shrinker->script->room.seats_used; seat-- && can_go_on(shrinker);)
         dropped |= drop_where(shrinker, is_of_seat, seat);
     return dropped;
+}
+
+// Has the lowest seat make another's inputs, so that the other can go.
+static bool merge_seats(Shrinker *shrinker) {
+    Steps *steps = &shrinker->script->steps;
+    bool merged = false;
+    for (int seat = MIN(shrinker->script->room.seats_used, MOST_SEATS_MERGED);
+         seat-- && can_go_on(shrinker);) {
+        int64_t first = steps->count ? steps->items[0].seat : UNSET;
+        if (first == UNSET || first == seat) continue;
+        EACH(step, steps) {
+            if (step->kind == STEP_INPUT && step->seat == seat) step->seat = first;
+        }
+        merged |= drop_where(shrinker, is_of_seat, seat);
+        restore(shrinker);
+    }
+    return merged;
+}
+
+// Even beats can be joined into one step, which jumps cannot.
+static bool even_out_jumps(Shrinker *shrinker) {
+    bool changed = false;
+    EACH(step, &shrinker->script->steps) {
+        if (step->kind == STEP_JUMP || step->kind == STEP_WAKE)
+            *step = step_of(STEP_ADVANCE, shrinker->script->heartbeat), changed = true;
+    }
+    return changed && attempt(shrinker);
 }
 
 static bool drop_runs(Shrinker *shrinker) {
@@ -243,6 +276,8 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
     restore(&shrinker);
     join_neighbours(&shrinker);
     drop_kinds_and_seats(&shrinker);
+    even_out_jumps(&shrinker);
+    join_neighbours(&shrinker);
     // The setup has a budget of its own, so that a long script does not leave it cluttered.
     int64_t reserve = MIN(job.budget / 4, MAX(shrinker.job.budget, 0));
     shrinker.job.budget -= reserve;
@@ -250,7 +285,8 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
         better = drop_runs(&shrinker);
         join_neighbours(&shrinker);
         better |= shorten_waits(&shrinker);
-        better = better || drop_kinds_and_seats(&shrinker) || drop_pairs(&shrinker);
+        better = better || drop_kinds_and_seats(&shrinker) || merge_seats(&shrinker) ||
+                 even_out_jumps(&shrinker) || drop_pairs(&shrinker);
     }
     shrinker.job.budget = MAX(shrinker.job.budget, 0) + reserve;
     simplify_setup(&shrinker);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define TRIAL_WORK_LIMIT (20 * SECOND)
-enum { REPAIR_ODDS = 4, REPAIR_REACH = 64 };
+enum { DEEPEST_REPAIR = 1000, REPAIR_REACH = 64 };
 
 static bool has_controls(const Runner *runner) {
     return runner->lanes[ROLE_UNINTERRUPTED] || runner->lanes[ROLE_OLD_TOKENS];
@@ -57,6 +57,8 @@ void explorer_step(Explorer *explorer, Step step) {
     // A fork holds no controls, so the search cannot come back to what follows.
     watcher->muted |= step.kind == STEP_HIBERNATE || has_controls(runner) || runner->broken;
     watcher_after(watcher, watcher->muted ? NULL : runner_trace(runner), &step, comparisons);
+    if (trial->steps.count == 1 && step.input.rune && !trial->restarted && !watcher->muted)
+        trial->first_clues = watcher->clues;
     note_discovery(explorer, features);
 }
 
@@ -101,11 +103,13 @@ static bool go_to(Explorer *explorer, const State *state) {
 
 // The game compared something typed earlier with another rune: type that one there instead.
 static bool repair_path(Trial *trial, Steps *path) {
-    const Clues *clues = &trial->from->clues;
-    if (!clues->hint_count || !random_one_in(&trial->random, REPAIR_ODDS) ||
-        trial->from->depth > 1000 || !state_add_path(trial->from, NULL, path))
+    Hint hint = trial->lead.hint;
+    if (trial->lead.kind != LEAD_REPAIR || trial->from->depth > DEEPEST_REPAIR ||
+        !state_add_path(trial->from, NULL, path) || !path->count)
         return false;
-    Hint hint = clues->hints[random_below(&trial->random, clues->hint_count)];
+    size_t last = path->count - 1;
+    if (!hint.typed)
+        return vector_open(path, last) && (path->items[last].input = rune_input(hint.wanted), true);
     Step *chosen = NULL;
     size_t seen = 0;
     for (size_t i = path->count - MIN(path->count, REPAIR_REACH); i < path->count; i++)
@@ -120,6 +124,7 @@ static void play(Explorer *explorer, Trial *trial) {
     static const Clues no_clues;
     Steps repaired = {0};
     trial->restarted = trial->from && repair_path(trial, &repaired);
+    if (!trial->restarted) repaired.count = 0;
     bool from_start = !trial->from || trial->restarted;
     const State *origin = trial->from;
     while (trial->restarted && origin->parent) origin = origin->parent;

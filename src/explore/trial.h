@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     // Given:
     Random random;
-    State *from;        // or null to start `room`
-    uint32_t try;       // how many runs have been made from it before
+    State *from;  // or null to start `room`
+    uint32_t try; // how many runs have been made from it before
+    Lead lead;
     Script *room;       // owned until the corpus takes it
     const Script *seed; // whose steps to follow instead of playing; or null
 
@@ -25,7 +26,8 @@ typedef struct {
     Steps steps;
     VECTOR(Feature) features;
     VECTOR(Discovery) discoveries;
-    Fork *fork; // of `from`, if that had none
+    Clues first_clues; // after its first step, if that was a rune
+    Fork *fork;        // of `from`, if that had none
     Finding findings[VERDICTS];
     Tally tally;
     int64_t game_time;
