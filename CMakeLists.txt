@@ -46,6 +46,10 @@ endfunction()
 embed("${PROJECT_SOURCE_DIR}/src/report/page.css")
 embed("${PROJECT_SOURCE_DIR}/src/report/page.js")
 
+include(cmake/Guests.cmake)
+add_guest("${generated}/probe.wasm" "${PROJECT_SOURCE_DIR}/src/conform/guest/probe.c")
+embed("${generated}/probe.wasm")
+
 # Cached code is only good for the engine that made it.
 file(GLOB engine_sources CONFIGURE_DEPENDS src/engine/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${engine_sources})

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Words operands;
     bool json, quick, full, strict, keep_globals, require_leaderboard, svg, update, watch, coverage,
-        blind, list, verbose;
+        blind, verbose;
     const char *out, *html, *junit, *script, *cast, *game, *base, *corpus, *record, *input,
         *input_file, *manifest, *host, *known;
     Words filters, tags, config, fs, fetch, deny, arguments, environment;
@@ -61,6 +61,8 @@ typedef struct {
 #define GLOBALS_FLAG                                                                               \
     FLAG("keep-globals", FLAG_SWITCH, keep_globals, "",                                            \
          "model a host that hibernates wasm globals too")
+#define CONFIG_FLAG                                                                                \
+    FLAG("config", FLAG_WORDS, config, "K=V", "a setting, or K=@FILE to read it (repeatable)")
 #define JOBS_FLAG                                                                                  \
     FLAG("jobs", FLAG_COUNT, jobs, "N", "how many to run at once (default: one for each processor)")
 

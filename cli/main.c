@@ -5,12 +5,14 @@
 #include <string.h>
 #include <sys/resource.h>
 
-extern const Command check_command, smoke_command, meta_command, test_command, init_command,
-    diff_command, explore_command, schema_command, version_command;
+extern const Command check_command, smoke_command, meta_command, play_command, test_command,
+    init_command, diff_command, explore_command, call_command, conform_command, schema_command,
+    describe_command, version_command;
 
 const Command *const commands[] = {
-    &check_command, &smoke_command,   &meta_command,   &test_command,    &init_command,
-    &diff_command,  &explore_command, &schema_command, &version_command, NULL};
+    &check_command,  &smoke_command,    &meta_command,    &play_command, &test_command,
+    &init_command,   &diff_command,     &explore_command, &call_command, &conform_command,
+    &schema_command, &describe_command, &version_command, NULL};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;

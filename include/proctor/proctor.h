@@ -37,6 +37,9 @@ const char *proctor_version_details(void);
 // Go's spelling, "1m2.5s", to nanoseconds.
 bool proctor_parse_duration(const char *text, int64_t *nanoseconds);
 
+// A guest's bytes as UTF-8 that a terminal will show and not obey; NULL when out of memory.
+char *proctor_clean_text(const void *bytes, size_t size);
+
 // A file of up to 1 GiB, with a terminator after its `size` bytes.
 char *proctor_read_file(const char *path, size_t *size, proctor_error *error);
 
@@ -100,6 +103,10 @@ typedef struct {
 // An empty script for the kit's test room: private, as large as the game allows, seed 42.
 proctor_script *proctor_script_new(proctor_error *error);
 
+// An empty script for the arcade's room: private, as large as the game allows, with one player
+// seated, at the game's own heartbeat.
+proctor_script *proctor_script_for_play(const proctor_game *game, proctor_error *error);
+
 // A smoke.yaml; and the one that goes with a game's file or folder.
 proctor_script *proctor_script_load(const char *path, proctor_error *error);
 proctor_script *proctor_script_beside(const char *game_path, proctor_error *error);
@@ -108,6 +115,8 @@ void proctor_script_free(proctor_script *script);
 // Sets any top-level key of a scenario from YAML text: ("seed", "7"), ("config", "{mode: hard}").
 bool proctor_script_set(proctor_script *script, const char *key, const char *value,
                         proctor_error *error);
+bool proctor_script_configure(proctor_script *script, const char *key, const void *value,
+                              size_t size, proctor_error *error);
 bool proctor_script_add(proctor_script *script, proctor_step step, proctor_error *error);
 
 // As proctor_game_load, but with an empty cache it compiles once, as suits the script's length,
@@ -215,6 +224,42 @@ bool proctor_room_restore(proctor_room *room, const void *blob, size_t size, pro
 proctor_report *proctor_room_finish(proctor_room *room, proctor_error *error);
 void proctor_room_free(proctor_room *room);
 
+// ---- Play: a room that remembers its steps ----
+
+typedef struct proctor_session proctor_session;
+
+typedef struct {
+    int seats;
+    int64_t heartbeat, time, work; // nanoseconds; the work is the last callback's
+    uint64_t memory;
+    bool over;
+    const char *verdict; // the worst so far, or NULL
+    const char *log;     // the latest lines, safe to show; lent until the next step
+} proctor_play_state;
+
+// Starts a room as the script sets it up, under the arcade's rules. Borrows both.
+proctor_session *proctor_session_open(const proctor_game *game, const proctor_script *setup,
+                                      proctor_error *error);
+void proctor_session_free(proctor_session *session);
+
+bool proctor_session_step(proctor_session *session, proctor_step step, proctor_error *error);
+
+// Moves the clock by one heartbeat, and wakes the game.
+bool proctor_session_beat(proctor_session *session, proctor_error *error);
+
+// Each replays the play from its start: without its last stretch, or on another build, which it
+// then borrows in the first one's place.
+bool proctor_session_rewind(proctor_session *session, int64_t nanoseconds, proctor_error *error);
+bool proctor_session_reload(proctor_session *session, const proctor_game *game,
+                            proctor_error *error);
+
+void proctor_session_state(proctor_session *session, proctor_play_state *state);
+char *proctor_session_screen(const proctor_session *session, int seat, proctor_format format);
+proctor_report *proctor_session_report(proctor_session *session, proctor_error *error);
+
+// Takes a last shot, and writes the play as a scenario with its goldens.
+bool proctor_session_save(proctor_session *session, const char *path, proctor_error *error);
+
 // ---- Commands ----
 
 // The reports of one command.
@@ -310,7 +355,106 @@ typedef struct proctor_plugin proctor_plugin;
 proctor_plugin *proctor_plugin_load(const char *path, proctor_error *error);
 proctor_plugin *proctor_plugin_from_bytes(const char *name, const void *bytes, size_t size,
                                           proctor_error *error);
+// A manifest of any name. `module`, unless NULL, takes the place of its main module.
+proctor_plugin *proctor_plugin_load_manifest(const char *path, const char *module,
+                                             proctor_error *error);
 void proctor_plugin_free(proctor_plugin *plugin);
+
+// A plugin run for real: real files, network, clock and entropy, under a policy.
+typedef struct proctor_sandbox proctor_sandbox;
+
+// Zero allows no file and no host. Each list ends with NULL, and may itself be NULL.
+typedef struct {
+    const char *const *fs, *const *fetch, *const *deny;
+    const char *const *arguments, *const *environment; // for WASI; borrowed
+    const int64_t *deadline, *memory; // nanoseconds and bytes; NULL for the defaults
+    bool few_calls;                   // start quickly instead of running quickly
+    bool record;                      // keep what proctor_sandbox_save needs
+    // Gets the guest's raw bytes; the level is "stdout", "stderr", or "trace" to "error".
+    void (*log)(void *context, const char *level, const void *text, size_t size);
+    void *context;
+} proctor_sandbox_options;
+
+// Its pointers are lent until the next call, or disposal.
+typedef struct {
+    const char *verdict; // that it failed, or NULL
+    const char *error;   // the plugin's own raw text, or else what went wrong; "" if nothing did
+    uint32_t exit;
+    const void *output;
+    size_t output_size;
+    int64_t work;
+} proctor_call;
+
+typedef struct {
+    const char *host, *guest;
+    bool writable;
+} proctor_preopen;
+
+typedef struct {
+    const char *name;
+    uint64_t value;
+} proctor_counter;
+
+// Borrows the plugin. The options may be NULL.
+proctor_sandbox *proctor_sandbox_open(const proctor_plugin *plugin,
+                                      const proctor_sandbox_options *options, proctor_error *error);
+bool proctor_sandbox_configure(proctor_sandbox *sandbox, const char *key, const void *value,
+                               size_t size, proctor_error *error);
+
+// Returns true even if the plugin fails; `call` says so.
+bool proctor_sandbox_call(proctor_sandbox *sandbox, const char *name, const void *input,
+                          size_t size, proctor_call *call, proctor_error *error);
+
+// Takes the last call's verdicts, and its denials with the rule that would have allowed each.
+proctor_report *proctor_sandbox_report(proctor_sandbox *sandbox, proctor_error *error);
+
+// Each returns false or NULL past the last. Counters outlast disposal.
+bool proctor_sandbox_preopen(const proctor_sandbox *sandbox, size_t index,
+                             proctor_preopen *preopen);
+const char *proctor_sandbox_outbound(const proctor_sandbox *sandbox, size_t index);
+bool proctor_sandbox_counter(const proctor_sandbox *sandbox, size_t index,
+                             proctor_counter *counter);
+
+// Writes the calls so far as a scenario that replays offline, with credentials left out.
+bool proctor_sandbox_save(proctor_sandbox *sandbox, const char *path, proctor_error *error);
+
+// Closes all that the sandbox opened. Doing so again is harmless, and freeing does it too.
+void proctor_sandbox_dispose(proctor_sandbox *sandbox);
+void proctor_sandbox_free(proctor_sandbox *sandbox);
+
+// ---- Conformance of a sandbox host ----
+
+typedef struct {
+    const char *wasm;                                   // the path of the plugin to load
+    const char *const *fs, *const *fetch, *const *deny; // each ends with NULL
+} proctor_host_request;
+
+// What is lent must last until the handle's next `call`.
+typedef struct {
+    void *(*create)(void *context, const proctor_host_request *request, proctor_error *error);
+    bool (*preopen)(void *handle, size_t index, proctor_preopen *preopen);
+    const char *(*outbound)(void *handle, size_t index);
+    bool (*counter)(void *handle, size_t index, proctor_counter *counter);
+    const char *(*call)(void *handle, const char *name, const char *input); // NULL if it failed
+    bool (*dispose)(void *handle, proctor_error *error);
+    void (*release)(void *handle); // the last use of a handle, after at least one dispose
+    void *context;
+} proctor_host;
+
+typedef struct {
+    const char *known, *base; // the folder that holds known-divergent/, and a git commit; or NULL
+    const int64_t *timeout;   // nanoseconds for an answer; NULL for 10 seconds
+    proctor_observer observer;
+} proctor_conform_options;
+
+// The host's functions run in forked workers, so that a hang or a crash costs one scenario.
+proctor_results *proctor_conform(const char *label, const proctor_host *host,
+                                 const proctor_conform_options *options, proctor_error *error);
+
+// The same for a shell command that speaks the host protocol, or with NULL for Proctor's own host.
+proctor_results *proctor_conform_command(const char *command,
+                                         const proctor_conform_options *options,
+                                         proctor_error *error);
 
 #pragma GCC visibility pop
 

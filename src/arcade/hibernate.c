@@ -136,7 +136,8 @@ static void restore_globals(Room *room, Bytes values) {
 }
 
 // As the arcade does, this runs the initialiser in the fresh instance before writing over it.
-static bool restore(Room *room, const Saved *saved, Bytes memory, Error *error) {
+// The memory comes from `old` if there is one, which saves compressing and copying it.
+static bool restore(Room *room, const Saved *saved, Instance *old, Bytes memory, Error *error) {
     Sandbox *sandbox = &room->sandbox;
     room->state.dead = true;
     if (!restore_host(room, saved)) return fail_memory(error);
@@ -148,8 +149,9 @@ static bool restore(Room *room, const Saved *saved, Bytes memory, Error *error) 
                   (Event){EVENT_RETURN, NO_SEAT, saved->now, "the restore", .outcome = outcome});
         return true;
     }
-    if (!instance_grow_to(sandbox->instance, MEMORY_GUEST, memory.size)) return fail_memory(error);
-    memory_overwrite(instance_memory(sandbox->instance, MEMORY_GUEST).data, memory);
+    if (!(old ? instance_copy_memory(sandbox->instance, old)
+              : instance_load_memory(sandbox->instance, memory)))
+        return fail_memory(error);
     bytes_copy(&sandbox->entropy, saved->entropy);
     restore_globals(room, saved->globals);
     room->state.dead = false;
@@ -173,10 +175,9 @@ bool room_hibernate(Room *room, Error *error) {
     Saved saved;
     bool restored = !state.failed && read_state(room, &reader, &saved) ? true : fail_memory(error);
     if (restored) {
-        // The old instance lends its memory, which saves compressing and copying it.
-        Bytes memory = memory_of(room);
+
         Instance *old = sandbox_exchange(&room->sandbox, NULL);
-        restored = restore(room, &saved, memory, error);
+        restored = restore(room, &saved, old, (Bytes){0}, error);
         instance_free(old);
     }
     buffer_free(&state);
@@ -236,7 +237,7 @@ bool room_restore(Room *room, Bytes blob, Error *error) {
         restored = fail(error, "the snapshot is damaged, or its memory is over this room's cap");
     if (restored) {
         void_stakes(room);
-        restored = restore(room, &saved, read_rest(&reader), error);
+        restored = restore(room, &saved, NULL, read_rest(&reader), error);
     }
     buffer_free(&plain);
     return restored;

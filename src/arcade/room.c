@@ -30,8 +30,9 @@ bool room_open(Room *room, const Game *game, const RoomSetup *setup, RoomVariant
     room->seed = setup->seed;
     room->capacity = setup->capacity == UNSET ? MAX(setup->seats_used, 1) : (int)setup->capacity;
     if (room->capacity == GAME_MAXIMUM) room->capacity = game_most_seats(game);
-    if (room->capacity > game_most_seats(game))
-        return fail(error, "%d seats, but %s allows at most %d", room->capacity, game->meta.slug,
+    int seats = MAX(room->capacity, (int)setup->first_seats);
+    if (seats > game_most_seats(game))
+        return fail(error, "%d seats, but %s allows at most %d", seats, game->meta.slug,
                     game_most_seats(game));
     room->mode = setup->mode != UNSET  ? (Mode)setup->mode
                  : room->capacity == 1 ? MODE_SOLO

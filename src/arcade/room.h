@@ -29,6 +29,7 @@ typedef struct {
     int64_t seed, clock;               // the clock may be UNSET
     int64_t mode, lifecycle, capacity; // each may be UNSET, and the capacity GAME_MAXIMUM
     int seats_used;                    // the default capacity
+    int64_t first_seats;               // how many join before the first step
     Limits limits;
     Table config;
     VECTOR(Player) players;

@@ -8,6 +8,12 @@ bool proctor_parse_duration(const char *text, int64_t *nanoseconds) {
     return duration_parse(bytes_of(text), nanoseconds);
 }
 
+char *proctor_clean_text(const void *bytes, size_t size) {
+    Buffer text = {0};
+    text_add_clean(&text, bytes_at(bytes, size));
+    return buffer_take(&text);
+}
+
 char *proctor_read_file(const char *path, size_t *size, Error *error) {
     Buffer contents = {0};
     if (!file_read(path, 1024 * MIB, &contents, error)) return buffer_free(&contents), NULL;

@@ -39,6 +39,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
     va_end(arguments);
 }
 
+void buffer_keep_tail(Buffer *buffer, size_t kept) {
+    if (buffer->size <= 2 * kept) return;
+    memcpy(buffer->data, buffer->data + buffer->size - kept, kept);
+    buffer->size = kept;
+}
+
 const char *buffer_text(Buffer *buffer) {
     if (!buffer->data) return "";
     buffer->data[buffer->size] = 0;

@@ -51,6 +51,9 @@ static inline Bytes buffer_bytes(const Buffer *buffer) {
 PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments);
 
+// Drops all but the last `kept` bytes, once there are twice as many.
+void buffer_keep_tail(Buffer *buffer, size_t kept);
+
 // Lends the contents as a C string.
 const char *buffer_text(Buffer *buffer);
 

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,4 +37,33 @@ bool process_run(const char *const *arguments, const char *folder, Buffer *outpu
     if (problem || waitpid(child, &status, 0) < 0) return fail_errno(error, arguments[0]);
     if (output && output->failed) return fail_memory(error);
     return status == 0 || fail(error, "%s %s failed", arguments[0], arguments[1]);
+}
+
+bool peer_start(Peer *peer, const char *command, Error *error) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(error, command);
+    pid_t pid = fork();
+    if (pid == 0) {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        signal(SIGPIPE, SIG_DFL);
+        if (dup2(ends[1], STDIN_FILENO) >= 0 && dup2(ends[1], STDOUT_FILENO) >= 0)
+            execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+        _exit(127);
+    }
+    if (pid < 0)
+        fail_errno(error, command), close(ends[0]);
+    else
+        setpgid(pid, pid), *peer = (Peer){pid, ends[0]};
+    close(ends[1]);
+    return pid > 0;
+}
+
+void peer_stop(Peer *peer) {
+    if (!peer->pid) return;
+    close(peer->socket);
+    kill(-peer->pid, SIGKILL);
+    waitpid(peer->pid, NULL, 0);
+    peer->pid = 0;
 }

@@ -70,7 +70,8 @@ void plan_finish(Plan *plan) {
 static Script *adopt(Plan *plan, Script *script) {
     plan->report->pool.failed |= !script;
     if (script)
-        script->seats = 0, script->room.keep_globals = plan->check->options->keep_globals,
+        script->room.first_seats = 0,
+        script->room.keep_globals = plan->check->options->keep_globals,
         script->room.rules = RULES_ARCADE;
     return plan->script = script;
 }

@@ -1,15 +1,11 @@
 #include "engine/checkpoint.h"
 
-#include <fcntl.h>
+#include "engine/page_map.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { PAGE = 4096, BATCH = 512 };
-
-#define IS_PRESENT (UINT64_C(1) << 63)
-#define IS_SWAPPED (UINT64_C(1) << 62)
-#define IS_FROM_FILE (UINT64_C(1) << 61)
+enum { PAGE = HOST_PAGE };
 
 typedef struct {
     atomic_size_t references;
@@ -29,36 +25,6 @@ static Page *page_at(const Checkpoint *checkpoint, size_t index) {
 static const uint8_t *contents(const Page *page) {
     static const uint8_t zeros[PAGE];
     return page ? page->bytes : zeros;
-}
-
-// The kernel knows which pages have been written: the rest are absent or still the module's own.
-typedef struct {
-    int fd;
-    const uint8_t *memory;
-    size_t count;
-    uint64_t entries[BATCH];
-} PageMap;
-
-static void page_map_open(PageMap *map, Span memory) {
-    map->fd = sysconf(_SC_PAGESIZE) == PAGE ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
-    map->memory = memory.data;
-    map->count = memory.size / PAGE;
-}
-
-// Must be asked in order. Where the kernel will not say, any page may have been written.
-static bool may_be_written(PageMap *map, size_t index) {
-    if (index % BATCH == 0) {
-        size_t size = MIN(BATCH, map->count - index) * sizeof *map->entries;
-        off_t at = (off_t)(((uintptr_t)map->memory / PAGE + index) * sizeof *map->entries);
-        if (pread(map->fd, map->entries, size, at) != (ssize_t)size)
-            memset(map->entries, 0xC0, sizeof map->entries);
-    }
-    uint64_t entry = map->entries[index % BATCH];
-    return entry & (IS_PRESENT | IS_SWAPPED) && !(entry & IS_FROM_FILE);
-}
-
-static void page_map_close(const PageMap *map) {
-    if (map->fd >= 0) close(map->fd);
 }
 
 // Shares `like` if it has the same bytes. With no bytes, it is known to.
@@ -90,7 +56,7 @@ Checkpoint *checkpoint_take(Instance *instance, const Checkpoint *earlier,
     page_map_open(&map, memory);
     bool kept = true;
     for (size_t i = 0; kept && i < count; i++)
-        kept = !fresh || may_be_written(&map, i)
+        kept = !fresh || page_may_be_written(&map, i)
                    ? keep_page(checkpoint, i, memory.data + i * PAGE, page_at(earlier, i))
                    : keep_page(checkpoint, i, NULL, page_at(fresh, i));
     page_map_close(&map);
@@ -109,7 +75,7 @@ bool checkpoint_restore(const Checkpoint *checkpoint, Instance *instance, const 
     page_map_open(&map, memory);
     for (size_t i = 0; i < checkpoint->page_count; i++) {
         const Page *page = checkpoint->pages[i];
-        if (may_be_written(&map, i) || page != page_at(fresh, i))
+        if (page_may_be_written(&map, i) || page != page_at(fresh, i))
             memcpy(memory.data + i * PAGE, contents(page), PAGE);
     }
     page_map_close(&map);

@@ -1,11 +1,10 @@
-// Moving a guest's state between instances.
+// Moving a guest's state between instances of one module. Each returns false when out of memory.
 #pragma once
 
 #include "engine/instance.h"
 
-// Makes `to` hold `from`, writing only the pages that differ: most of a fresh memory is then never
-// given real pages.
-void memory_overwrite(uint8_t *to, Bytes from);
+bool instance_load_memory(Instance *to, Bytes memory);
+bool instance_copy_memory(Instance *to, Instance *from);
 
-// Copies memory and globals into a fresh instance of the same module. False when out of memory.
+// Memory and globals.
 bool instance_copy(Instance *to, Instance *from);

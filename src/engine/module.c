@@ -38,11 +38,14 @@ bool runtime_check(wasmtime_error_t *problem, const char *doing, Error *error) {
     return false;
 }
 
+static bool is_forked;
+
 // WebAssembly 2.0, as the arcade runs it, and several memories for the rewriter's sake.
 static wasm_engine_t *engine_new(bool baseline) {
     wasm_config_t *config = wasm_config_new();
     wasmtime_config_strategy_set(config,
                                  baseline ? WASMTIME_STRATEGY_WINCH : WASMTIME_STRATEGY_CRANELIFT);
+    wasmtime_config_parallel_compilation_set(config, !is_forked);
     wasmtime_config_wasm_tail_call_set(config, false);
     wasmtime_config_wasm_relaxed_simd_set(config, false);
     wasmtime_config_wasm_function_references_set(config, false);
@@ -56,10 +59,18 @@ static wasm_engine_t *engine_new(bool baseline) {
     return wasm_engine_new_with_config(config);
 }
 
+static wasm_engine_t *engines[2];
+
+// A forked child has none of the threads that its parent's engines compile on.
+static void forget_engines(void) {
+    engines[0] = engines[1] = NULL;
+    is_forked = true;
+}
+
 static wasm_engine_t *engine_for(bool baseline) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static wasm_engine_t *engines[2];
     pthread_mutex_lock(&lock);
+    if (!engines[0] && !engines[1]) pthread_atfork(NULL, NULL, forget_engines);
     if (!engines[baseline]) engines[baseline] = engine_new(baseline);
     pthread_mutex_unlock(&lock);
     return engines[baseline];

@@ -52,7 +52,7 @@ static bool should_stop(const Search *search) {
 static Script *new_room(Search *search) {
     Script *room = script_new();
     if (!room) return NULL;
-    room->seats = 0;
+    room->room.first_seats = 0;
     room->heartbeat = search->setting.game->meta.heartbeat;
     room->room.seed = (int64_t)random_below(&search->random, 1000000);
     room->room.mode =

@@ -59,7 +59,7 @@ static void count_seats(Script *script, const Step *steps, size_t count) {
 
 static void restore(Shrinker *shrinker) {
     shrinker->failed |= !vector_assign(&shrinker->script->steps, &shrinker->best);
-    shrinker->script->room.seats_used = (int)shrinker->script->seats;
+    shrinker->script->room.seats_used = (int)shrinker->script->room.first_seats;
     count_seats(shrinker->script, shrinker->best.items, shrinker->best.count);
 }
 
@@ -84,7 +84,7 @@ static bool can_go_on(const Shrinker *shrinker) {
 static bool attempt(Shrinker *shrinker) {
     Script *script = shrinker->script;
     Finding found = {0};
-    script->room.seats_used = (int)script->seats;
+    script->room.seats_used = (int)script->room.first_seats;
     count_seats(script, script->steps.items, script->steps.count);
     bool better =
         can_go_on(shrinker) && reproduces(&shrinker->job, script, shrinker->finding, &found);
@@ -240,7 +240,7 @@ static bool is_used(const Steps *steps, int64_t seat) {
 
 static void renumber_seats(Shrinker *shrinker) {
     Steps *steps = &shrinker->script->steps;
-    for (int vacant = (int)shrinker->script->seats;
+    for (int vacant = (int)shrinker->script->room.first_seats;
          vacant + 1 < shrinker->script->room.seats_used && can_go_on(shrinker); vacant++) {
         if (is_used(steps, vacant)) continue;
         EACH(step, steps) step->seat -= step->seat > vacant;

@@ -80,6 +80,16 @@ static json_t *lines_to_json(Bytes text) {
     return list;
 }
 
+static json_t *with_output(json_t *object, Bytes output) {
+    if (text_is_utf8(output)) return json_with(object, "output", json_text(output));
+    Buffer encoded = {0};
+    text_add_base64(&encoded, output);
+    object = json_with(object, "output_base64",
+                       encoded.failed ? NULL : json_text(buffer_bytes(&encoded)));
+    buffer_free(&encoded);
+    return object;
+}
+
 json_t *report_to_json(const Report *report) {
     const Tally *tally = &report->tally;
     const char *reason = report->skipped ? report->skipped : report->known;
@@ -91,7 +101,10 @@ json_t *report_to_json(const Report *report) {
         (json_int_t)tally->peak_memory, "work", (json_int_t)tally->work, "results",
         (json_int_t)tally->results, "duration_ns", (json_int_t)report->real_time, "verdicts",
         verdicts_to_json(report), "notes", lines_to_json(buffer_bytes(&report->notes)));
-    if (report->kind == REPORT_CASE)
+    if (report->kind == REPORT_CALL)
+        object = with_output(json_with(object, "exit", json_integer((int32_t)tally->exit)),
+                             buffer_bytes(&report->output));
+    if (report->kind == REPORT_CASE || report->kind == REPORT_CALL)
         object = json_with(object, "counters",
                            json_pack("{sI}", DENIAL_COUNTER, (json_int_t)tally->denials));
     if (report->kind > REPORT_CHECK) return object;

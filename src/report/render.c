@@ -1,6 +1,7 @@
 // The public functions that turn reports and screens into text.
 #include "arcade/screen.h"
 #include "base/file.h"
+#include "play/session.h"
 #include "report/report.h"
 
 const char *proctor_version_details(void) {
@@ -93,6 +94,10 @@ static char *render_screen(const Frame *frame, proctor_format format) {
 
 char *proctor_room_screen(const proctor_room *room, int seat, proctor_format format) {
     return render_screen(public_room_screen(room, seat), format);
+}
+
+char *proctor_session_screen(const proctor_session *session, int seat, proctor_format format) {
+    return render_screen(session_screen(session, seat), format);
 }
 
 char *proctor_report_shot(const Report *report, size_t shot, int seat, proctor_format format) {

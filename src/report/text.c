@@ -114,6 +114,11 @@ static void add_line(Buffer *out, const char *heading, const char *text) {
 
 void text_add_report(Buffer *out, const Report *report, bool colour) {
     bool failed = proctor_report_status(report) == PROCTOR_FAIL;
+    // A call's output is all that there is to say of one that went well.
+    if (report->kind == REPORT_CALL && !report->findings.count) {
+        buffer_add(out, buffer_bytes(&report->notes));
+        return;
+    }
     add_tag(out, report_outcome(report), colour);
     buffer_put(out, report->name);
     if (strcmp(report->name, report->path) != 0 && *report->path &&

@@ -56,10 +56,7 @@ void sandbox_deny(Sandbox *sandbox, Capability capability, Bytes asked, const ch
 // The tail ignores the rate limit: a panic's message matters most after a flood.
 static void keep_tail(GuestLog *log, Bytes text, bool is_line) {
     Buffer *tail = &log->tail;
-    if (tail->size > 2 * (size_t)LOG_TAIL) {
-        memmove(tail->data, tail->data + tail->size - LOG_TAIL, LOG_TAIL);
-        tail->size = LOG_TAIL;
-    }
+    buffer_keep_tail(tail, LOG_TAIL);
     if (is_line && tail->size && tail->data[tail->size - 1] != '\n') buffer_byte(tail, '\n');
     buffer_add(tail, text);
     if (is_line) buffer_byte(tail, '\n');

@@ -31,15 +31,20 @@ static Module *load_module(Plugin *plugin, json_t *entry, Error *error) {
 // The main module is the first that is unnamed or named "main", or else the last.
 static bool read_modules(Plugin *plugin, json_t *entries, Error *error) {
     size_t count = json_array_size(entries);
-    if (count < 1 || count > MOST_MODULES)
+    bool has_main = plugin->module, main_seen = false;
+    if ((count < 1 && !has_main) || count > MOST_MODULES)
         return fail(error, "\"wasm\" must list 1 to %d modules", MOST_MODULES);
     if (!vector_reserve(&plugin->libraries, count)) return fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         json_t *entry = json_array_get(entries, i);
         Bytes name = json_bytes(json_object_get(entry, "name"));
+        bool is_main =
+            !main_seen && (!name.size || bytes_are(name, "main") || (i + 1 == count && !has_main));
+        main_seen |= is_main;
+        if (is_main && has_main) continue;
         Module *module = load_module(plugin, entry, error);
         if (!module) return false;
-        if (!plugin->module && (!name.size || bytes_are(name, "main") || i + 1 == count))
+        if (is_main)
             plugin->module = module;
         else
             plugin->libraries.items[plugin->libraries.count++] =

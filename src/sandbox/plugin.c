@@ -8,14 +8,25 @@
 
 enum { EXPORTS_SHOWN = 24 };
 
-static Plugin *plugin_new(const char *path, Buffer *contents, Error *error) {
+static bool load_main(Plugin *plugin, const char *path, Error *error) {
+    Buffer wasm = {0};
+    bool read = file_read(path, MODULE_SIZE_LIMIT, &wasm, error);
+    if (read && !(plugin->module = module_new(&wasm, error))) read = fail_in(error, path);
+    buffer_free(&wasm);
+    plugin->main_path = pool_text(&plugin->pool, bytes_of(path));
+    return read;
+}
+
+// With `module`, `path` is a manifest whatever it is called; an empty one changes nothing more.
+static Plugin *plugin_new(const char *path, Buffer *contents, const char *module, Error *error) {
     Plugin *plugin = contents->failed ? NULL : malloc(sizeof *plugin);
     if (!plugin) return buffer_free(contents), fail_memory(error), NULL;
     *plugin = (Plugin){.limits = NO_LIMITS, .variable_limit = MIB, .reply_limit = HTTP_BODY_LIMIT};
     plugin->path = pool_text(&plugin->pool, bytes_of(path));
     bool loaded;
-    if (path_ends_with(path, ".json")) {
-        loaded = manifest_read(plugin, buffer_bytes(contents), error);
+    if (module || path_ends_with(path, ".json")) {
+        loaded = (!module || !*module || load_main(plugin, module, error)) &&
+                 manifest_read(plugin, buffer_bytes(contents), error);
     } else {
         plugin->module = module_new(contents, error);
         loaded = plugin->module || fail_in(error, path);
@@ -26,18 +37,26 @@ static Plugin *plugin_new(const char *path, Buffer *contents, Error *error) {
     return NULL;
 }
 
-Plugin *proctor_plugin_load(const char *path, Error *error) {
+static Plugin *plugin_load(const char *path, const char *module, Error *error) {
     Buffer contents = {0};
     if (file_read(path, MODULE_SIZE_LIMIT, &contents, error))
-        return plugin_new(path, &contents, error);
+        return plugin_new(path, &contents, module, error);
     buffer_free(&contents);
     return NULL;
+}
+
+Plugin *proctor_plugin_load(const char *path, Error *error) {
+    return plugin_load(path, NULL, error);
+}
+
+Plugin *proctor_plugin_load_manifest(const char *path, const char *module, Error *error) {
+    return plugin_load(path, module && !paths_are_one_file(module, path) ? module : "", error);
 }
 
 Plugin *proctor_plugin_from_bytes(const char *name, const void *bytes, size_t size, Error *error) {
     Buffer contents = {0};
     buffer_add(&contents, bytes_at(bytes, size));
-    return plugin_new(name, &contents, error);
+    return plugin_new(name, &contents, NULL, error);
 }
 
 void proctor_plugin_free(Plugin *plugin) {

@@ -18,6 +18,7 @@ typedef struct proctor_plugin Plugin;
 struct proctor_plugin {
     Pool pool;
     const char *path;
+    const char *main_path; // of a module given beside the manifest, or null
     Module *module;
     VECTOR(Library) libraries;
     Policy policy;

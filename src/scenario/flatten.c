@@ -55,9 +55,10 @@ static void flatten(Flattening *job, const Step *step) {
 Script *script_flatten(const Game *game, const Script *script, size_t most, Error *error) {
     Flattening job = {script_like(script), .most = most, .budget = 16 * most};
     if (!job.flat) return fail_memory(error), NULL;
-    job.flat->seats = 0;
+    job.flat->room.first_seats = 0;
     job.flat->room.capacity = or_default(script->room.capacity, MAX(script->room.seats_used, 1));
-    for (int seat = 0; seat < script->seats; seat++) add(&job, seat_step(STEP_JOIN, seat));
+    for (int seat = 0; seat < script->room.first_seats; seat++)
+        add(&job, seat_step(STEP_JOIN, seat));
     if (waits(script->steps.items, script->steps.count)) {
         job.runner = runner_new((Subject){game, NULL}, script,
                                 (RunOptions){.verdicts = SMOKE_VERDICTS, .lenient = true}, error);

@@ -10,10 +10,7 @@ static void keep(Ledger *ledger, Buffer *buffer, Bytes bytes) {
 }
 
 static void keep_log(Buffer *log, const Event *event) {
-    if (log->size > 2 * KEPT) {
-        memmove(log->data, log->data + log->size - KEPT, KEPT);
-        log->size = KEPT;
-    }
+    buffer_keep_tail(log, KEPT);
     buffer_add(log, event->value);
     if (event->number) buffer_byte(log, '\n');
 }

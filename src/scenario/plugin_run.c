@@ -2,7 +2,7 @@
 
 #include "engine/work.h"
 #include "sandbox/host.h"
-#include "sandbox/http.h"
+#include "scenario/recording.h"
 
 #include <strings.h>
 
@@ -27,7 +27,7 @@ static void fetch(Sandbox *sandbox, const HttpRequest *request, HttpReply *reply
     const char *url = url_text(&pool, &request->url);
     size_t at = 0, count = run->script->replies.count;
     while (at < count &&
-           (run->replied[at] || strcmp(replies[at].url, url) != 0 ||
+           (run->replied[at] || !url_fits(replies[at].url, url) ||
             (replies[at].method && strcasecmp(replies[at].method, request->method) != 0)))
         at++;
     if (at == count)

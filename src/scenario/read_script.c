@@ -219,8 +219,8 @@ const Field script_fields[] = {
     {"config", &value_config, AT(room.config), "Settings that the guest can read."},
     {"clock", &value_instant, AT(room.clock),
      "The starting instant; by default it follows from the seed."},
-    {"seats", &value_integer, AT(seats), "How many join before the first step.", .most = MOST_SEATS,
-     .only = FOR_GAMES},
+    {"seats", &value_integer, AT(room.first_seats), "How many join before the first step.",
+     .most = MOST_SEATS, .only = FOR_GAMES},
     {"players", &value_players, 0, "Each seat's handle, kind and character.", .only = FOR_GAMES},
     {"mode", &value_choice, AT(room.mode), "By default solo for one seat, else private.",
      .names = mode_names, .only = FOR_GAMES},
@@ -252,7 +252,7 @@ static bool read_key(Parser *parser, const Node *key, const Node *value) {
     const Field *field = field_find(parser, key, script_fields, "key");
     if (!field || !script_claim(parser, key, field->only)) return false;
     script->has_seed |= field->offset == AT(room.seed);
-    script->has_seats |= field->offset == AT(seats);
+    script->has_seats |= field->offset == AT(room.first_seats);
     if (field->kind != &value_steps) return field_read(parser, value, field, script);
     List steps;
     if (!field_read(parser, value, field, &steps)) return false;
@@ -293,8 +293,8 @@ static bool read_root(Script *script, const Document *document, ScriptUse use, E
     for (size_t i = 0; i < root->count; i += 2)
         if (!read_key(&parser, &root->children[i], &root->children[i + 1])) return false;
     if (use == AS_SMOKE && !node_get(root, "rules")) script->room.rules = RULES_KIT;
-    script->room.seats_used = (int)MAX(script->room.seats_used, script->seats);
-    if (script->room.capacity > 0 && script->seats > script->room.capacity)
+    script->room.seats_used = (int)MAX(script->room.seats_used, script->room.first_seats);
+    if (script->room.capacity > 0 && script->room.first_seats > script->room.capacity)
         return parser_refuse(&parser, node_get(root, "capacity"),
                              "the capacity is less than the seats");
     return check_use(&parser, root, use) &&
@@ -333,7 +333,7 @@ bool proctor_script_set(Script *script, const char *key, const char *value, Erro
     bool set = document_parse(&document, key, bytes_of(value), error) &&
                read_key(&parser, &name, &document.root) &&
                (!script->pool.failed || fail_memory(error));
-    script->room.seats_used = (int)MAX(script->room.seats_used, script->seats);
+    script->room.seats_used = (int)MAX(script->room.seats_used, script->room.first_seats);
     document_free(&document);
     return set;
 }

@@ -265,7 +265,7 @@ bool script_check_steps(Parser *parser, const Step *steps, size_t count) {
             return parser_refuse(parser, &at,
                                  "seat %" PRId64 " never joins; \"seats\" is %" PRId64
                                  ", and they count from 0",
-                                 highest_seat(step), script->seats);
+                                 highest_seat(step), script->room.first_seats);
         if (step->kind == STEP_ADVANCE && step->amount % script->heartbeat &&
             script->guest != FOR_PLUGINS)
             return parser_refuse(parser, &at, "advance %s is not a multiple of the %s heartbeat",

@@ -24,6 +24,7 @@ void proctor_report_free(Report *report) {
     shots_free(&report->shots);
     buffer_free(&report->notes);
     buffer_free(&report->timeline);
+    buffer_free(&report->output);
     buffer_free(&report->coverage);
     pool_free(&report->pool);
     free(report);

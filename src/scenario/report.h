@@ -6,7 +6,7 @@
 typedef struct proctor_report Report;
 typedef struct proctor_results Results;
 
-typedef enum { REPORT_RUN, REPORT_CHECK, REPORT_CASE, REPORT_FINDING } ReportKind;
+typedef enum { REPORT_RUN, REPORT_CHECK, REPORT_CASE, REPORT_FINDING, REPORT_CALL } ReportKind;
 
 struct proctor_report {
     Pool pool;
@@ -28,6 +28,7 @@ struct proctor_report {
     Shots shots;
     Buffer notes;    // a line each
     Buffer timeline; // JSON, if it was recorded
+    Buffer output;   // of a call
     Buffer coverage; // a flag for each function, if it was traced
 };
 
@@ -57,6 +58,9 @@ Status report_status_of(const Report *report, const Finding *finding);
 
 // The row for the step that the runner has just taken.
 proctor_row runner_row(const Runner *runner, const Step *step);
+
+// What the step points to is kept in `keeper`.
+bool step_from_public(Script *keeper, proctor_step from, Step *step, Error *error);
 
 Frame *public_room_screen(const proctor_room *room, int seat);
 

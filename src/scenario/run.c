@@ -12,13 +12,28 @@ enum { KIT_SEED = 42 };
 Script *proctor_script_new(Error *error) {
     Script *script = script_new();
     if (!script) return fail_memory(error), NULL;
-    script->seats = 0;
+    script->room.first_seats = 0;
     script->room.rules = RULES_KIT;
     script->room.seed = KIT_SEED;
     script->room.clock = KIT_CLOCK;
     script->room.mode = MODE_PRIVATE;
     script->room.capacity = GAME_MAXIMUM;
     return script;
+}
+
+Script *proctor_script_for_play(const Game *game, Error *error) {
+    Script *script = script_new();
+    if (!script) return fail_memory(error), NULL;
+    script->room.mode = MODE_PRIVATE;
+    script->room.capacity = GAME_MAXIMUM;
+    if (game_is_playable(game)) script->heartbeat = game->meta.heartbeat;
+    return script;
+}
+
+bool proctor_script_configure(Script *script, const char *key, const void *value, size_t size,
+                              Error *error) {
+    return table_set(&script->room.config, bytes_of(key), bytes_at(value, size)) ||
+           fail_memory(error);
 }
 
 static bool check_seat(int seat, Error *error) {
@@ -38,8 +53,7 @@ static bool convert_shot(Script *keeper, proctor_step from, Step *step, Error *e
            script_name_shot(keeper, step->text, error);
 }
 
-// What the step points to is kept in `keeper`.
-static bool convert(Script *keeper, proctor_step from, Step *step, Error *error) {
+bool step_from_public(Script *keeper, proctor_step from, Step *step, Error *error) {
     static const StepKind kinds[] = {STEP_JOIN,  STEP_LEAVE, STEP_INPUT,     STEP_INPUT, STEP_WAKE,
                                      STEP_PAUSE, STEP_SHOT,  STEP_HIBERNATE, STEP_CLOSE};
     if ((size_t)from.kind >= COUNT(kinds))
@@ -54,7 +68,7 @@ static bool convert(Script *keeper, proctor_step from, Step *step, Error *error)
 
 bool proctor_script_add(Script *script, proctor_step from, Error *error) {
     Step step;
-    if (!convert(script, from, &step, error)) return false;
+    if (!step_from_public(script, from, &step, error)) return false;
     if (step.kind == STEP_JOIN)
         script->room.seats_used = MAX(script->room.seats_used, from.seat + 1);
     return vector_push(&script->steps, step) || fail_memory(error);
@@ -192,7 +206,7 @@ proctor_room *proctor_room_open(const Game *game, const Script *script, Error *e
 bool proctor_room_step(proctor_room *room, proctor_step from, proctor_row *row, Error *error) {
     Runner *runner = room->runner;
     Step step;
-    if (!convert(room->own, from, &step, error)) return false;
+    if (!step_from_public(room->own, from, &step, error)) return false;
     // A step that could not be taken is in the report; the room itself is still there.
     runner->stopped = runner->broken || !game_is_playable(runner->subject.game);
     runner_step(runner, &step);

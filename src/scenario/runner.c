@@ -241,7 +241,7 @@ void runner_start(Runner *runner) {
         if (runner->lanes[role]) room_start(&runner->lanes[role]->room);
     compare_lanes(runner);
     collect(runner);
-    for (int seat = 0; seat < runner->script->seats && !runner->stopped; seat++)
+    for (int seat = 0; seat < runner->script->room.first_seats && !runner->stopped; seat++)
         runner_act(runner, &(Step){STEP_JOIN, .seat = seat});
 }
 

@@ -10,9 +10,10 @@ Script *script_new(void) {
     Script *script = malloc(sizeof *script);
     if (script)
         *script = (Script){.folder = ".",
-                           .seats = 1,
+
                            .heartbeat = ARCADE_HEARTBEAT,
-                           .room = {.clock = UNSET,
+                           .room = {.first_seats = 1,
+                                    .clock = UNSET,
                                     .mode = UNSET,
                                     .lifecycle = UNSET,
                                     .capacity = UNSET,
@@ -34,7 +35,7 @@ Script *script_like(const Script *from) {
     script->room = from->room;
     script->room.config = empty.config;
     script->room.players = empty.players;
-    script->seats = from->seats;
+
     script->heartbeat = from->heartbeat;
     script->strict = from->strict;
     bool copied = table_merge(&script->room.config, &from->room.config);

@@ -85,7 +85,7 @@ struct proctor_script {
     List tags;
     const char *game, *plugin; // relative to `folder`
     RoomSetup room;            // a plugin uses its seed, clock, limits and config
-    int64_t seats, heartbeat;
+    int64_t heartbeat;
     bool pin, strict;
     Policy policy;
     List replies, imports;

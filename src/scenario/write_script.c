@@ -75,7 +75,7 @@ static void write_players(Buffer *out, const RoomSetup *room, size_t seats) {
     }
 }
 
-static void write_clock(Buffer *out, int64_t clock) {
+void write_clock(Buffer *out, int64_t clock) {
     struct tm parts;
     char text[32];
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&(time_t){clock / SECOND}, &parts));
@@ -83,7 +83,7 @@ static void write_clock(Buffer *out, int64_t clock) {
                   text, clock % SECOND);
 }
 
-static void write_limits(Buffer *out, Limits limits) {
+void write_limits(Buffer *out, Limits limits) {
     if (limits.deadline == UNSET && limits.shutdown == UNSET && limits.memory == UNSET) return;
     buffer_put(out, "limits:\n");
     if (limits.deadline != UNSET)
@@ -156,6 +156,7 @@ static void write_step(Buffer *out, const Step *step, int indent) {
         buffer_printf(out, "%s:", field->name);
     if (step->kind == STEP_JOIN || step->kind == STEP_LEAVE)
         buffer_printf(out, " %" PRId64, step->seat);
+    if (step->kind == STEP_SHOT) buffer_printf(out, " %.*s", BYTES_FORMAT(step->text));
     if (field->kind == &value_duration)
         buffer_printf(out, " %s", duration_label(step->amount).text);
     if (step->kind == STEP_STORE)
@@ -172,8 +173,10 @@ static void write_step(Buffer *out, const Step *step, int indent) {
 
 static void write_steps(Buffer *out, const Step *steps, size_t count, int indent) {
     for (size_t i = 0, run; i < count; i += run) {
-        for (run = 1; i + run < count && steps_are_alike(&steps[i], &steps[i + run]);) run++;
-        if (run < SHORTEST_FOLDED_RUN || run == count)
+        for (run = 1; i + run < count && steps[i].kind == STEP_INPUT &&
+                      steps_are_alike(&steps[i], &steps[i + run]);)
+            run++;
+        if (run < SHORTEST_FOLDED_RUN)
             run = 1, write_step(out, &steps[i], indent);
         else
             write_repeat(out, (int64_t)run, &steps[i], 1, indent);
@@ -194,7 +197,7 @@ void script_write(Buffer *out, const Script *script, const char *game, const cha
     static const Step none;
     const Step *steps = script->steps.count ? script->steps.items : &none;
     size_t count = script->steps.count;
-    int64_t seats = script->seats;
+    int64_t seats = script->room.first_seats;
     for (; count && steps->kind == STEP_JOIN && steps->seat == seats; steps++, count--) seats++;
     if (why) buffer_put(out, "why: "), text_add_quoted(out, bytes_of(why)), buffer_byte(out, '\n');
     if (game)

@@ -54,7 +54,7 @@ bool proctor_init(const Game *game, const char *path, Error *error) {
     Script *script = script_new();
     if (!script) return fail_memory(error);
     script->room.seed = 1;
-    script->seats = script->room.seats_used =
+    script->room.first_seats = script->room.seats_used =
         MIN(MAX(game->meta.min_players, 1), game_most_seats(game));
     if (game_is_playable(game)) script->heartbeat = game->meta.heartbeat;
     Buffer expectation = {0}, text = {0};

@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+// The wall clock has a say too, but so late that a busy machine does not reach it.
+#define WALL_CLOCK_FACTOR 20
 #define TIME_BUDGET MINUTE
 #define MEMORY_BUDGET (INT64_C(4) << 30)
 
@@ -215,9 +217,11 @@ static bool run_entries(Suite *suite, Error *error) {
         else if (!vector_push(&suite->runnable, entry))
             return fail_memory(error);
     }
+    int64_t time = options->time_budget ? *options->time_budget : TIME_BUDGET;
     suite->jobs = (Jobs){suite->runnable.count,
                          options->jobs ? options->jobs : processor_count(),
-                         options->time_budget ? *options->time_budget : TIME_BUDGET,
+                         time,
+                         saturating_multiply(MAX(time, SECOND), WALL_CLOCK_FACTOR),
                          options->memory_budget ? *options->memory_budget : MEMORY_BUDGET,
                          work,
                          done,

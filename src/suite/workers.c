@@ -14,8 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-// A job that is blocked uses no processor time, so the wall clock has a say too, much later.
-enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50, WALL_CLOCK_FACTOR = 20 };
+enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
 
 typedef struct {
     pid_t pid; // 0 if there is no process
@@ -125,8 +124,7 @@ static void attend(const Jobs *jobs, Worker *worker, bool readable) {
     if (waited > POLL_MILLISECONDS * MILLISECOND)
         worker->memory = MAX(worker->memory, resident_memory(worker));
     result.memory = worker->memory;
-    if (result.time > jobs->time_budget ||
-        waited / WALL_CLOCK_FACTOR > MAX(jobs->time_budget, SECOND))
+    if (result.time > jobs->time_budget || waited > jobs->wall_limit)
         result.end = JOB_OUT_OF_TIME;
     else if (result.memory > jobs->memory_budget)
         result.end = JOB_OUT_OF_MEMORY;

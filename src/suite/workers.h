@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     size_t count, workers;
-    int64_t time_budget, memory_budget;
+    int64_t time_budget, wall_limit, memory_budget; // a job that is blocked uses no processor time
     void (*work)(void *context, size_t job, Buffer *output); // in a worker
     void (*done)(void *context, size_t job, const JobResult *result);
     void *context;

@@ -1,0 +1,17 @@
+// What `play` has in hand.
+#pragma once
+
+#include "cli.h"
+
+typedef struct {
+    const char *path;
+    proctor_game *game;
+    proctor_session *session;
+    int seat, shots;
+    bool paused, showing_log;
+    proctor_error notice; // shown in the status line until `notice_until`
+    int64_t notice_until;
+} Play;
+
+int64_t play_clock(void);
+void play_draw(Play *play);

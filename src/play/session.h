@@ -1,0 +1,6 @@
+// What the renderers need of a session.
+#pragma once
+
+#include "scenario/report.h"
+
+Frame *session_screen(const proctor_session *session, int seat);
