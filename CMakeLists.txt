@@ -2,8 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(proctor VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Runs WebAssembly games and plugins under a virtual clock and judges them")
 
-option(PROCTOR_TESTS "Build the tests, which need clang, lld, wabt and cmocka" OFF)
-option(PROCTOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PROCTOR_TESTS "Build the tests, and treat warnings as errors" OFF)
+set(PROCTOR_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -17,9 +17,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wvl
                     -Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-truncation
                     "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PROCTOR_TESTS})
 if(PROCTOR_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${PROCTOR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PROCTOR_SANITIZE})
 endif()
 
 include(cmake/Wasmtime.cmake)
@@ -68,3 +69,11 @@ target_link_libraries(objects PUBLIC wasmtime PkgConfig::packages)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(proctor ${command_sources})
 target_link_libraries(proctor PRIVATE objects)
+
+add_guest("${PROJECT_BINARY_DIR}/fourup.wasm" "${PROJECT_SOURCE_DIR}/tests/guests/flaws/clean.c" "-I${PROJECT_SOURCE_DIR}/tests/guests")
+add_custom_target(example ALL DEPENDS "${PROJECT_BINARY_DIR}/fourup.wasm")
+
+if(PROCTOR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,12 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE objects PkgConfig::cmocka)
+  target_compile_definitions(${name} PRIVATE "GUESTS=\"${PROJECT_BINARY_DIR}/tests/guests/\"")
+  string(REPLACE test_ unit/ label ${name})
+  add_test(NAME ${label} COMMAND ${name})
+  set_tests_properties(${label} PROPERTIES ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+endforeach()
