@@ -70,8 +70,11 @@ file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(proctor ${command_sources})
 target_link_libraries(proctor PRIVATE objects)
 
-add_guest("${PROJECT_BINARY_DIR}/fourup.wasm" "${PROJECT_SOURCE_DIR}/tests/guests/flaws/clean.c" "-I${PROJECT_SOURCE_DIR}/tests/guests")
+add_guest("${PROJECT_BINARY_DIR}/fourup.wasm" "${PROJECT_SOURCE_DIR}/examples/fourup/fourup.c")
 add_custom_target(example ALL DEPENDS "${PROJECT_BINARY_DIR}/fourup.wasm")
+
+include(cmake/Install.cmake)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(PROCTOR_TESTS)
   enable_testing()

@@ -44,7 +44,8 @@ def walker(hooks, name="game"):
     source = write(f"{name}.c", hooks + '\n#include "walk.h"\n')
     flags = "--target=wasm32 -O2 -mbulk-memory -nostdlib -ffreestanding -Wl,--no-entry".split()
     output = source.with_suffix(".wasm").resolve()
-    subprocess.run(["clang", *flags, f"-I{ROOT}/tests/guests", "-o", output, source], check=True)
+    flags += [f"-I{ROOT}/tests/guests", f"-I{ROOT}/examples/sdk"]
+    subprocess.run(["clang", *flags, "-o", output, source], check=True)
     return output
 
 
