@@ -1,0 +1,3 @@
+step: 2
+kind: expect
+reason: An allowed host is allowed on every port.
