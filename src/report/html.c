@@ -16,7 +16,8 @@ static const unsigned char page_script[] = {
 #define TIMELINE_BUDGET (8 * MIB)
 
 static json_t *timeline_to_json(const Buffer *timeline, size_t *budget) {
-    if (!timeline->size || timeline->size > *budget) return json_null();
+    if (!timeline->size) return json_null();
+    if (timeline->size > *budget) return json_false();
     *budget -= timeline->size;
     return json_parse(buffer_bytes(timeline), NULL);
 }
@@ -59,19 +60,27 @@ static void add_data(Buffer *out, json_t *data) {
     buffer_free(&text);
 }
 
+static json_t *report_to_page(const Report *report, size_t *budget) {
+    Buffer totals = {0};
+    if (report->tally.callbacks) text_add_totals(&totals, report);
+    json_t *object = json_with(report_to_json(report), "totals",
+                               totals.failed ? NULL : json_text(buffer_bytes(&totals)));
+    buffer_free(&totals);
+    // The timeline shows both of these, and unlike them it does not grow with the run.
+    json_object_del(object, "steps");
+    json_object_del(object, "shots");
+    object = json_with(object, "script", text_to_json(report->script));
+    object = json_with(object, "why", text_to_json(report->why));
+    object = json_with(object, "evidence", evidence_to_json(report, budget));
+    return json_with(object, "timeline", timeline_to_json(&report->timeline, budget));
+}
+
 void html_add(Buffer *out, const char *command, Report *const *reports, size_t count,
               const Results *results) {
     json_t *list = json_array();
     size_t budgets[] = {TIMELINE_BUDGET / 2, TIMELINE_BUDGET};
-    for (size_t i = 0; i < count; i++) {
-        size_t *budget = &budgets[reports[i]->findings.count > 0];
-        json_t *report =
-            json_with(report_to_json(reports[i]), "evidence", evidence_to_json(reports[i], budget));
-        if (reports[i]->why)
-            report = json_with(report, "why", json_text(bytes_of(reports[i]->why)));
-        list = json_then(
-            list, json_with(report, "timeline", timeline_to_json(&reports[i]->timeline, budget)));
-    }
+    for (size_t i = 0; i < count; i++)
+        list = json_then(list, report_to_page(reports[i], &budgets[reports[i]->findings.count > 0]));
     Buffer summary = {0};
     if (results) text_add_summary(&summary, results, false);
     buffer_printf(out,

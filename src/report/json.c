@@ -2,7 +2,7 @@
 #include "arcade/screen.h"
 #include "report/report.h"
 
-static json_t *text_or_null(const char *text) {
+json_t *text_to_json(const char *text) {
     return text ? json_text(bytes_of(text)) : json_null();
 }
 
@@ -20,8 +20,8 @@ static json_t *with_screen(json_t *object, const char *key, const Frame *frame) 
 
 static json_t *with_evidence(json_t *object, const Report *report, const Finding *finding) {
     if (finding->verdict < VERDICTS && report->waivers[finding->verdict])
-        object = json_with(object, "waived", text_or_null(report->waivers[finding->verdict]));
-    if (*finding->plan.text) object = json_with(object, "plan", text_or_null(finding->plan.text));
+        object = json_with(object, "waived", text_to_json(report->waivers[finding->verdict]));
+    if (*finding->plan.text) object = json_with(object, "plan", text_to_json(finding->plan.text));
     if (finding->line) object = json_with(object, "line", json_integer(finding->line));
     if (finding->screens[0]) object = json_with(object, "seat", json_integer(finding->seat));
     object = with_screen(with_screen(object, "screen", finding->screens[0]), "other_screen",
@@ -40,8 +40,8 @@ static json_t *verdicts_to_json(const Report *report) {
          i++) {
         json_t *object = json_pack(
             "{ss ss so so sI so}", "name", verdict.name, "status", statuses[verdict.status],
-            "limit", text_or_null(verdict.limit), "measured", text_or_null(verdict.measured),
-            "step", (json_int_t)verdict.step, "detail", text_or_null(verdict.detail));
+            "limit", text_to_json(verdict.limit), "measured", text_to_json(verdict.measured),
+            "step", (json_int_t)verdict.step, "detail", text_to_json(verdict.detail));
         if (left && verdict.name == finding_name(finding->verdict))
             object = with_evidence(object, report, finding++), left--;
         list = json_then(list, object);
@@ -94,10 +94,10 @@ json_t *report_to_json(const Report *report) {
     const Tally *tally = &report->tally;
     const char *reason = report->skipped ? report->skipped : report->known;
     json_t *object = json_pack(
-        "{so so sb ss so so sI sI sI sI sI so so}", "name", text_or_null(report->name), "path",
-        text_or_null(report->path), "pass", proctor_report_status(report) != PROCTOR_FAIL, "status",
-        report_outcome(report), "error", text_or_null(report->error), "reason",
-        text_or_null(reason), "callbacks", (json_int_t)tally->callbacks, "peak_memory",
+        "{so so sb ss so so sI sI sI sI sI so so}", "name", text_to_json(report->name), "path",
+        text_to_json(report->path), "pass", proctor_report_status(report) != PROCTOR_FAIL, "status",
+        report_outcome(report), "error", text_to_json(report->error), "reason",
+        text_to_json(reason), "callbacks", (json_int_t)tally->callbacks, "peak_memory",
         (json_int_t)tally->peak_memory, "work", (json_int_t)tally->work, "results",
         (json_int_t)tally->results, "duration_ns", (json_int_t)report->real_time, "verdicts",
         verdicts_to_json(report), "notes", lines_to_json(buffer_bytes(&report->notes)));

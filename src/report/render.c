@@ -54,7 +54,7 @@ char *proctor_report_render(const Report *report, proctor_format format) {
     case PROCTOR_ANSI: text_add_report(&out, report, format == PROCTOR_ANSI); break;
     case PROCTOR_JSON: json_add(&out, report_to_json(report), JSON_COMPACT); break;
     case PROCTOR_ASCIICAST: asciicast_add(&out, report); break;
-    case PROCTOR_HTML: html_add(&out, "run", (Report *const *)&report, 1, NULL); break;
+    case PROCTOR_HTML: html_add(&out, "report", (Report *const *)&report, 1, NULL); break;
     default: return NULL;
     }
     return buffer_take(&out);

@@ -11,6 +11,9 @@ void text_add_summary(Buffer *out, const Results *results, bool colour);
 // "14 callbacks, ...": what was run and what it cost.
 void text_add_totals(Buffer *out, const Report *report);
 
+// A string, or JSON's null for a null pointer.
+json_t *text_to_json(const char *text);
+
 json_t *report_to_json(const Report *report);
 void json_add_results(Buffer *out, const Results *results);
 

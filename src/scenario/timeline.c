@@ -4,15 +4,33 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_EVENTS = 1500 };
+enum { LONGEST_EVENTS = 1500, LONGEST_MERGED_EVENTS = 400 };
 
 static void moment_free(Moment *moment) {
     for (size_t i = 0; i < TIMELINE_SEATS; i++) frame_assign(&moment->screens[i], NULL);
     buffer_free(&moment->events);
 }
 
+// Keeps what fits of the earlier events, but for the wakes, which `callbacks` already counts.
+static void merge_events(const Moment *earlier, Moment *later) {
+    Buffer merged = {.failed = earlier->events.failed || later->events.failed};
+    for (Bytes rest = buffer_bytes(&earlier->events); rest.size;) {
+        Bytes line = bytes_split(&rest, '\n');
+        if (bytes_equal(line, bytes_of("wake"))) continue;
+        if (merged.size + line.size + later->events.size < LONGEST_MERGED_EVENTS)
+            buffer_add(&merged, line), buffer_byte(&merged, '\n');
+        else
+            later->omitted++;
+    }
+    buffer_add(&merged, buffer_bytes(&later->events));
+    buffer_free(&later->events);
+    later->events = merged;
+    later->omitted += earlier->omitted;
+}
+
 // `later` comes to stand for both, with the worst work of either.
 static void fold(Moment *earlier, Moment *later) {
+    merge_events(earlier, later);
     later->callbacks += earlier->callbacks;
     later->work = MAX(later->work, earlier->work);
     moment_free(earlier);
@@ -55,8 +73,8 @@ static void end_moment(Timeline *timeline, const Event *event) {
                      1,
                      event->outcome->memory,
                      runner->line,
-                     .events = timeline->current.events};
-    timeline->failed |= moment.events.failed;
+                     .events = timeline->current.events,
+                     .omitted = timeline->current.omitted};
     timeline->current = (Moment){0};
     for (size_t i = 0; i < timeline->seat_count; i++)
         frame_assign(&moment.screens[i], room_screen(runner_room(runner), timeline->seats[i]));
@@ -77,6 +95,8 @@ void timeline_read(void *context, const Event *event) {
     if (!routine && (events->size < LONGEST_EVENTS || event->kind == EVENT_RETURN)) {
         event_describe(events, event);
         buffer_byte(events, '\n');
+    } else if (!routine) {
+        timeline->current.omitted++;
     }
     if (event->kind == EVENT_RETURN) end_moment(timeline, event);
 }
@@ -127,11 +147,11 @@ static json_t *moment_to_json(const Timeline *timeline, RowBook *book, Moment *m
     json_t *screens = json_array();
     for (size_t i = 0; i < timeline->seat_count; i++)
         screens = json_then(screens, screen_to_json(book, moment->screens[i]));
-    return json_pack("{sf sI si sI sI sI so so}", "time", (double)moment->time / SECOND, "step",
+    return json_pack("{sf sI si sI sI sI sI so so}", "time", (double)moment->time / SECOND, "step",
                      (json_int_t)moment->step, "line", moment->line, "work",
                      (json_int_t)moment->work, "memory", (json_int_t)moment->memory, "callbacks",
-                     (json_int_t)moment->callbacks, "events",
-                     json_text(buffer_bytes(&moment->events)), "screens", screens);
+                     (json_int_t)moment->callbacks, "omitted", (json_int_t)moment->omitted, "events",
+                     moment->events.failed ? NULL : json_text(buffer_bytes(&moment->events)), "screens", screens);
 }
 
 void timeline_finish(Timeline *timeline, Buffer *out) {

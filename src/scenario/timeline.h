@@ -13,7 +13,8 @@ typedef struct {
     size_t memory;
     int line;
     Frame *screens[TIMELINE_SEATS];
-    Buffer events; // a line each; the first is the call
+    Buffer events; // a line each
+    uint64_t omitted; // events that did not fit
 } Moment;
 
 // Zero, with `runner` set before the first event.
