@@ -1,5 +1,8 @@
 add_subdirectory(guests)
 add_subdirectory(unit)
+if(PROCTOR_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS command_tests)

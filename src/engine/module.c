@@ -76,6 +76,11 @@ static wasm_engine_t *engine_for(bool baseline) {
     return engines[baseline];
 }
 
+bool runtime_validate(Bytes wasm, bool baseline, Error *error) {
+    return runtime_check(wasmtime_module_validate(engine_for(baseline), wasm.data, wasm.size),
+                         "not valid WebAssembly 2.0", error);
+}
+
 // Wasmtime refuses code for the wrong processor; this keeps machines that share a cache from
 // overwriting each other's.
 static uint64_t processor_features(void) {
@@ -124,15 +129,14 @@ static void store_cached(const Module *module, Tier tier) {
 // The original is validated, not just the result: there, a wild index could reach the meter.
 static bool compile(Module *module, Tier tier, Error *error) {
     Code *code = &module->code[tier];
-    code->engine = engine_for(tier == TIER_BASELINE || !module->optimisable);
+    bool baseline = tier == TIER_BASELINE || !module->optimisable;
+    code->engine = engine_for(baseline);
     Buffer rewritten = {0};
-    bool compiled =
-        runtime_check(wasmtime_module_validate(code->engine, module->wasm.data, module->wasm.size),
-                      "not valid WebAssembly 2.0", error) &&
-        rewrite_module(&module->outline, tier == TIER_TRACED, &rewritten, error) &&
-        runtime_check(
-            wasmtime_module_new(code->engine, rewritten.data, rewritten.size, &code->module),
-            "cannot be compiled", error);
+    bool compiled = runtime_validate(buffer_bytes(&module->wasm), baseline, error) &&
+                    rewrite_module(&module->outline, tier == TIER_TRACED, &rewritten, error) &&
+                    runtime_check(wasmtime_module_new(code->engine, rewritten.data, rewritten.size,
+                                                      &code->module),
+                                  "cannot be compiled", error);
     buffer_free(&rewritten);
     // The optimiser leaves tens of megabytes free in its threads' heaps.
     if (tier != TIER_BASELINE) malloc_trim(0);
