@@ -12,7 +12,7 @@ set_target_properties(shared PROPERTIES OUTPUT_NAME proctor EXPORT_NAME proctor
 # Wasmtime's can clash with a program's own.
 set(own_libraries "$<TARGET_PROPERTY:wasmtime,IMPORTED_LOCATION>")
 set(private_libraries "-lm")
-set(installed_rpath "")
+
 if(WASMTIME_LIBRARY MATCHES "\\.so")
   set(own_libraries "")
   set(private_libraries "-L\${libdir}/proctor -lwasmtime -lm")
@@ -29,10 +29,10 @@ add_custom_command(OUTPUT libproctor.a DEPENDS objects "$<TARGET_OBJECTS:objects
   COMMAND_EXPAND_LISTS VERBATIM)
 
 function(install_description kind file folder)
-  add_custom_command(OUTPUT "described/${file}" DEPENDS proctor
-                     COMMAND proctor describe ${kind} > "described/${file}")
-  install(FILES "${PROJECT_BINARY_DIR}/described/${file}" DESTINATION "${folder}")
-  set(descriptions ${descriptions} "described/${file}" PARENT_SCOPE)
+  set(made "${PROJECT_BINARY_DIR}/described/proctor.${kind}")
+  add_custom_command(OUTPUT "${made}" DEPENDS proctor COMMAND proctor describe ${kind} > "${made}")
+  install(FILES "${made}" DESTINATION "${folder}" RENAME "${file}")
+  set(descriptions ${descriptions} "${made}" PARENT_SCOPE)
 endfunction()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/described")
 install_description(man proctor.1 ${CMAKE_INSTALL_MANDIR}/man1)

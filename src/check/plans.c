@@ -8,6 +8,8 @@ enum {
     DEFAULT_FULL_ROOM = 64,
     HELD_KEY = 90,
     SMOKE_HIBERNATIONS = 8,
+    ENCORE_MOVES = 4,
+    ENCORE_TURNS = 50,
     MOST_KEYS_FILLED = 256
 };
 
@@ -262,6 +264,22 @@ static void smoke_leavers(Plan *plan) {
     }
 }
 
+// A script shows its game's central move once. Made again and again, that move meets the rarer
+// outcomes: a win, a bust, a bonus round.
+static void smoke_encore(Plan *plan) {
+    const Step *latest[ENCORE_MOVES];
+    size_t count = 0;
+    for (size_t i = smoke_length(plan); i-- && count < ENCORE_MOVES;)
+        if (plan->check->smoke->steps.items[i].kind == STEP_INPUT)
+            latest[count++] = &plan->check->smoke->steps.items[i];
+    if (!count || !follow_smoke(plan, smoke_length(plan), 0)) return;
+    for (int turn = 0; turn < ENCORE_TURNS; turn++) {
+        size_t reach = 1 + random_below(&plan->random, count);
+        plan_step(plan, *latest[random_below(&plan->random, reach)]);
+        for (int i = 0; i < 3; i++) plan_step(plan, step_of(STEP_JUMP, SECOND));
+    }
+}
+
 static void reconnect(Plan *plan) {
     for (int turn = 0; turn < 3; turn++) {
         plan->options.verdicts |= ONLY(VERDICT_RECONNECT);
@@ -310,6 +328,7 @@ const PlanEntry plans[] = {
     {"smoke.yaml", smoke},
     {"hibernation", hibernation},
     {"smoke.yaml with leavers", smoke_leavers},
+    {"smoke.yaml played on", smoke_encore},
     {"roster", roster},
     {"modes", modes},
     {"lifecycles", lifecycles},

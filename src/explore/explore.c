@@ -118,6 +118,7 @@ static bool keep_discoveries(Search *search, Trial *trial) {
         bool is_late =
             trial->discoveries.items + trial->discoveries.count - discovery <= STATES_PER_TRIAL;
         features = discovery->features;
+        if (discovery->ends_seed) kind = NEW_CODE;
         if (kind == NOVELTY_KINDS || (kind != NEW_CODE && !is_late) || !discovery->live ||
             discovery->depth > DEEPEST || search->setting.blind ||
             !corpus_has_room(&search->corpus, kind))

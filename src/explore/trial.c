@@ -31,13 +31,13 @@ bool explorer_can_go_on(const Explorer *explorer) {
            !runner_is_over(explorer->runner);
 }
 
-static void note_discovery(Explorer *explorer, size_t features_before) {
+static void note_discovery(Explorer *explorer, bool ends_seed) {
     Trial *trial = explorer->trial;
     const Watcher *watcher = &explorer->watcher;
-    Discovery discovery = {trial->steps.count, watcher->count, explorer->depth, watcher->clues,
-                           explorer_can_go_on(explorer)};
-    if (watcher->count > features_before && !vector_push(&trial->discoveries, discovery))
-        trial->failed = !fail_memory(&trial->error);
+    Discovery discovery = {
+        trial->steps.count,           watcher->count, explorer->depth, watcher->clues,
+        explorer_can_go_on(explorer), ends_seed};
+    if (!vector_push(&trial->discoveries, discovery)) trial->failed = !fail_memory(&trial->error);
 }
 
 void explorer_step(Explorer *explorer, Step step) {
@@ -59,7 +59,7 @@ void explorer_step(Explorer *explorer, Step step) {
     watcher_after(watcher, watcher->muted ? NULL : runner_trace(runner), &step, comparisons);
     if (trial->steps.count == 1 && step.input.rune && !trial->restarted && !watcher->muted)
         trial->first_clues = watcher->clues;
-    note_discovery(explorer, features);
+    if (watcher->count > features) note_discovery(explorer, false);
 }
 
 static RunOptions options_for(Explorer *explorer) {
@@ -143,6 +143,7 @@ static void play(Explorer *explorer, Trial *trial) {
         const Steps *given = trial->seed ? &trial->seed->steps : &repaired;
         EACH(step, given) explorer_step(explorer, *step);
         if (!given->count) play_on(explorer);
+        if (trial->seed && given->count && !explorer->watcher.muted) note_discovery(explorer, true);
         trial->game_time = runner_now(runner) - began;
     }
     free(repaired.items);

@@ -9,7 +9,8 @@ typedef struct {
     size_t steps, features; // how many of each up to here
     int64_t depth;
     Clues clues;
-    bool live; // the room can go on
+    bool live;      // the room can go on
+    bool ends_seed; // an author's script stops somewhere worth going on from, new or not
 } Discovery;
 
 typedef struct {
