@@ -77,7 +77,10 @@ static bool watch(Plan *plan, Step window_step, size_t most, bool heed_memory, S
         size_t remaining = soak_windows(plan) - samples->count;
         climbing = (heed_memory && memory_is_climbing(samples->items, samples->count, remaining)) ||
                    work_is_climbing(samples->items, samples->count, remaining, ARCADE_DEADLINE);
-        runner->options.work_limit = samples->count >= LEAST_WINDOWS && climbing
+        // A steep climb must not be cut short before there are enough samples to call it a trend.
+        bool steep =
+            samples->count > 1 && sample.work > samples->items[samples->count - 2].work * 9 / 8;
+        runner->options.work_limit = steep || (samples->count >= LEAST_WINDOWS && climbing)
                                          ? CLIMBING_WORK_LIMIT
                                          : MAX(usual_limit, runner->total.work);
         plan_report_progress(plan);

@@ -49,6 +49,8 @@ State *corpus_take_lead(Corpus *corpus, Lead *lead) {
             *lead = (Lead){LEAD_WISH, state->wishes.hints[state->wishes_tried++]};
         else if (state->repairs < MIN(REPAIRS_OF_A_HINT * clues->hint_count, MOST_HINTS))
             *lead = (Lead){LEAD_REPAIR, clues->hints[state->repairs++ % clues->hint_count]};
+        else if (state->keys_owed)
+            *lead = (Lead){LEAD_KEY, {.wanted = state->keys_owed--}};
         else
             continue;
         return state;

@@ -17,6 +17,7 @@ struct State {
     Clues clues;  // from its own last input
     Clues wishes; // from the first inputs of trials that went on from it
     uint32_t tries, repairs, wishes_tried;
+    uint8_t keys_owed; // the named keys, counting down, that have yet to be pressed here
     bool has_code_child;
     Fork *fork;
 };
@@ -36,7 +37,7 @@ bool corpus_has_room(const Corpus *corpus, NoveltyKind kind);
 // Favours telling kinds, recent states and those tried least. Null if there is none.
 State *corpus_choose(Corpus *corpus, Random *random);
 
-typedef enum { LEAD_NONE, LEAD_PROBE, LEAD_WISH, LEAD_REPAIR } LeadKind;
+typedef enum { LEAD_NONE, LEAD_PROBE, LEAD_WISH, LEAD_REPAIR, LEAD_KEY } LeadKind;
 
 // Something particular to try from a state that has reached new code.
 typedef struct {

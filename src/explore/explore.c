@@ -125,6 +125,7 @@ static bool keep_discoveries(Search *search, Trial *trial) {
             continue;
         if (!parent && !(parent = origin_of(search, trial))) return false;
         State state = {parent, parent->room, {0}, discovery->depth, kind, discovery->clues};
+        if (discovery->ends_seed) state.keys_owed = KEY_RIGHT;
         Steps between = {trial->steps.items + steps, discovery->steps - steps, 0};
         if (!vector_assign(&state.steps, &between) ||
             !(parent = corpus_add(&search->corpus, state)))

@@ -161,7 +161,9 @@ static void open_systematically(Explorer *explorer) {
 // A wrong rune often resets a lock, but shows what the right one was.
 static void follow_lead(Explorer *explorer) {
     const Lead *lead = &explorer->trial->lead;
-    press(explorer, rune_input(lead->kind == LEAD_WISH ? lead->hint.wanted : '~'));
+    press(explorer, lead->kind == LEAD_KEY
+                        ? key_input((uint8_t)lead->hint.wanted)
+                        : rune_input(lead->kind == LEAD_WISH ? lead->hint.wanted : '~'));
     if (random_one_in(dice(explorer), 2)) echo(explorer);
 }
 

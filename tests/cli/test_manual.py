@@ -23,8 +23,8 @@ def blocks(kind):
 def example(own_folder):
     shutil.copytree(ROOT / "examples/fourup", ".", dirs_exist_ok=True)
     shutil.copy(BUILD / "fourup.wasm", "game.wasm")
-    for name in ["trap-first-leaver", "plugin"]:
-        shutil.copy(guest(name), ".")
+    shutil.copy(guest("plugin"), ".")
+    os.symlink(guest("clean").parent, "flaws")
 
 
 @pytest.mark.parametrize("session", blocks("console"))
