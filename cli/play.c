@@ -1,7 +1,10 @@
 #include "play.h"
 #include "terminal.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +13,7 @@
 
 #define CONTROL(letter) ((letter) - '@')
 #define SECOND INT64_C(1000000000)
+#define MILLISECOND (SECOND / 1000)
 #define RELOAD_INTERVAL (SECOND / 4)
 
 int64_t play_clock(void) {
@@ -42,12 +46,13 @@ static void obey(Play *play, Keystroke keystroke, int seats) {
     switch (keystroke.rune) {
     case CONTROL('C'): terminal_should_quit = true; break;
     case CONTROL('T'):
-        play->seat = (play->seat + 1) % seats, notify(play, true, "changed seat");
+        play->seat = (play->seat + 1) % seats;
+        notify(play, true, "changed seat");
         break;
     case CONTROL('P'): play->paused = !play->paused; break;
     case CONTROL('N'): play->paused = true, beat(play); break;
     case CONTROL('R'):
-        play->paused = true,
+        play->paused = true;
         notify(play, proctor_session_rewind(play->session, SECOND, &play->notice), "went back 1s");
         break;
     case CONTROL('O'): shoot(play); break;
@@ -55,7 +60,7 @@ static void obey(Play *play, Keystroke keystroke, int seats) {
         step(play, (proctor_step){.kind = PROCTOR_SNAPSHOT_RESTORE}, "hibernated");
         break;
     case CONTROL('L'): play->showing_log = !play->showing_log; break;
-    case CONTROL('Z'): raise(SIGTSTP); break;
+    case CONTROL('Z'): terminal_suspend(); break;
     default:
         if (keystroke.key || keystroke.rune >= ' ')
             step(play,
@@ -67,7 +72,7 @@ static void obey(Play *play, Keystroke keystroke, int seats) {
 
 // Changes whenever the module is rewritten. A folder is watched through its game.wasm.
 static int64_t stamp_of(const char *path) {
-    char inside[4096];
+    char inside[PATH_MAX];
     struct stat status;
     snprintf(inside, sizeof inside, "%s/game.wasm", path);
     if (stat(inside, &status) != 0 && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
@@ -75,13 +80,38 @@ static int64_t stamp_of(const char *path) {
     return status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec + status.st_size;
 }
 
+// The game on the screen is out of date, so this stays up until there is other news. The path is
+// left out, since it could fill the line.
+static void notify_stale(Play *play, const char *why) {
+    if (strncmp(why, play->path, strlen(play->path)) == 0) why += strlen(play->path);
+    snprintf(play->notice.message, sizeof play->notice.message, "not reloaded: %s",
+             why + strspn(why, ": "));
+    play->notice_until = INT64_MAX;
+}
+
 static void reload(Play *play) {
-    proctor_game *game = proctor_game_load(play->path, &play->notice);
-    bool reloaded = game && proctor_session_reload(play->session, game, &play->notice);
+    proctor_error error;
+    proctor_game *game = proctor_game_load(play->path, &error);
+    bool reloaded = game && proctor_session_reload(play->session, game, &error);
     proctor_game_free(reloaded ? play->game : game);
-    if (reloaded) play->game = game;
-    notify(play, reloaded, "reloaded");
+    if (reloaded)
+        play->game = game, notify(play, true, "reloaded");
+    else
+        notify_stale(play, error.message);
     terminal_needs_redraw = true;
+}
+
+// Brings up the status line, which a terminal of 24 rows does not otherwise show.
+static void announce_verdict(Play *play) {
+    proctor_play_state state;
+    proctor_session_state(play->session, &state);
+    if (state.verdict && state.verdict != play->verdict) notify(play, true, "^C explains");
+    play->verdict = state.verdict;
+}
+
+static int milliseconds_until(int64_t instant) {
+    int64_t wait = instant - play_clock();
+    return wait < 0 ? 0 : (int)(wait / MILLISECOND + 1);
 }
 
 // A beat that is late is skipped, not made up, so game time is always a whole number of beats.
@@ -89,14 +119,12 @@ static void loop(Play *play, int64_t loaded) {
     proctor_play_state state;
     proctor_session_state(play->session, &state);
     int64_t next_beat = play_clock() + state.heartbeat, next_look = 0, seen = loaded;
-    notify(play, true, "^C quits");
+    play->keys_until = play_clock() + 3 * SECOND;
     while (!terminal_should_quit) {
+        announce_verdict(play);
         play_draw(play);
         Keystroke keystroke;
-        int64_t wait = next_beat - play_clock();
-        if (terminal_read(wait < 0                 ? 0
-                          : wait > RELOAD_INTERVAL ? RELOAD_INTERVAL / 1000000
-                                                   : (int)(wait / 1000000 + 1),
+        if (terminal_read(milliseconds_until(next_beat < next_look ? next_beat : next_look),
                           &keystroke))
             obey(play, keystroke, state.seats);
         int64_t now = play_clock();
@@ -144,32 +172,61 @@ static proctor_script *make_setup(const Arguments *arguments, const proctor_game
     return NULL;
 }
 
-static int finish(const Arguments *arguments, Play *play) {
+static bool write_shots(const Arguments *arguments, const proctor_report *report) {
+    if (!proctor_report_shot_name(report, 0)) return true;
+    const char *folder = arguments->out ? arguments->out : "play-out";
+    proctor_error error;
+    char *names = proctor_report_write_shots(report, folder, false, &error);
+    if (!names) return complain_of(&error), false;
+    printf("shots are in %s\n", folder);
+    free(names);
+    return true;
+}
+
+// The report costs a replay, so it is made only if it has something to give.
+static int report_on(const Arguments *arguments, Play *play) {
     proctor_error error;
     proctor_play_state state;
     proctor_session_state(play->session, &state);
-    proctor_report *report =
-        state.verdict || play->shots ? proctor_session_report(play->session, &error) : NULL;
-    char *names = report && play->shots
-                      ? proctor_report_write_shots(
-                            report, arguments->out ? arguments->out : "play-out", false, &error)
-                      : NULL;
-    bool done = (report || !(state.verdict || play->shots)) && (names || !play->shots);
-    if (names) printf("shots are in %s\n", arguments->out ? arguments->out : "play-out");
-    if (report && state.verdict)
-        print_text(stdout, proctor_report_render(report, text_format(stdout)));
-    int code = report && proctor_report_status(report) == PROCTOR_FAIL ? EXIT_FAILED : EXIT_PASSED;
-    free(names);
+    if (!state.verdict && !play->shots) return EXIT_PASSED;
+    proctor_report *report = proctor_session_report(play->session, &error);
+    if (!report) return complain_of(&error);
+    bool done = write_shots(arguments, report);
+    if (state.verdict)
+        done &= print_text(stdout, proctor_report_render(report, text_format(stdout)));
+    bool failed = proctor_report_status(report) == PROCTOR_FAIL;
     proctor_report_free(report);
-    if (!done) code = complain_of(&error);
+    return !done ? EXIT_UNJUDGED : failed ? EXIT_FAILED : EXIT_PASSED;
+}
+
+static int finish(const Arguments *arguments, Play *play) {
+    proctor_error error;
+    int code = report_on(arguments, play);
     if (!arguments->record) return code;
     if (!proctor_session_save(play->session, arguments->record, &error)) return complain_of(&error);
     printf("recorded %s; proctor test replays it\n", arguments->record);
     return code;
 }
 
+// Asked before the play, which would be lost by finding out afterwards.
+static bool can_create(const char *path) {
+    char copy[PATH_MAX];
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) return errno = EISDIR, false;
+    snprintf(copy, sizeof copy, "%s", path);
+    char *folder = dirname(copy);
+    while (stat(folder, &status) != 0) {
+        if (errno != ENOENT) return false;
+        folder = dirname(folder);
+    }
+    if (!S_ISDIR(status.st_mode)) return errno = ENOTDIR, false;
+    return access(folder, W_OK) == 0;
+}
+
 static int run(const Arguments *arguments) {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) return complain("play needs a terminal");
+    if (arguments->record && !can_create(arguments->record))
+        return complain("%s: %s", arguments->record, strerror(errno));
     terminal_catch_signals();
     Play play = {.path = arguments->operands.items[0]};
     int64_t loaded = stamp_of(play.path);
@@ -179,9 +236,10 @@ static int run(const Arguments *arguments) {
     play.session = setup ? proctor_session_open(play.game, setup, &play.notice) : NULL;
     int code = setup && !play.session ? complain_of(&play.notice) : EXIT_UNJUDGED;
     if (play.session) {
-        if (terminal_take()) loop(&play, loaded);
+        bool taken = terminal_take();
+        if (taken) loop(&play, loaded);
         terminal_give_back();
-        code = finish(arguments, &play);
+        code = taken ? finish(arguments, &play) : complain("cannot take over the terminal");
     }
     proctor_session_free(play.session);
     proctor_script_free(setup);
@@ -190,7 +248,8 @@ static int run(const Arguments *arguments) {
 }
 
 static const Flag flags[] = {
-    FLAG("seats", FLAG_COUNT, seats, "N", "how many seats you play (default 1)"),
+    FLAG("seats", FLAG_COUNT, seats, "N",
+         "how many seats you play, up to the game's most (default 1)"),
     FLAG("seed", FLAG_INTEGER, seed, "N", "fix the room's seed and starting clock"),
     FLAG("heartbeat", FLAG_DURATION, heartbeat, "D",
          "the time between wakes (default: the game's, or 50ms)"),

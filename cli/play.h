@@ -10,7 +10,8 @@ typedef struct {
     int seat, shots;
     bool paused, showing_log;
     proctor_error notice; // shown in the status line until `notice_until`
-    int64_t notice_until;
+    int64_t notice_until, keys_until;
+    const char *verdict; // the last one announced
 } Play;
 
 int64_t play_clock(void);

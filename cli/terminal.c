@@ -12,7 +12,7 @@ static const char enter[] = "\x1b[?1049h\x1b[?25l\x1b[?7l",
 
 volatile sig_atomic_t terminal_should_quit, terminal_needs_redraw;
 
-static volatile sig_atomic_t taken;
+static volatile sig_atomic_t taken, ever_taken, switched;
 static struct termios original;
 static char *shown;
 
@@ -20,56 +20,87 @@ static char *shown;
 static bool switch_over(void) {
     struct termios raw = original;
     cfmakeraw(&raw);
-    terminal_needs_redraw = true;
+    terminal_needs_redraw = switched = true;
     return tcsetattr(STDIN_FILENO, TCSADRAIN, &raw) == 0 &&
            write(STDOUT_FILENO, enter, sizeof enter - 1) > 0;
 }
 
 static bool switch_back(void) {
+    if (!switched) return true;
+    switched = false;
     return tcsetattr(STDIN_FILENO, TCSADRAIN, &original) == 0 &&
            write(STDOUT_FILENO, leave, sizeof leave - 1) > 0;
 }
 
-static void on_quit(int number) { terminal_should_quit = true; }
-static void on_resize(int number) { terminal_needs_redraw = true; }
-
-static void on_stop(int number) {
-    if (taken) switch_back();
-    raise(SIGSTOP);
-    if (taken) switch_over();
-}
-
 static void on_fatal(int number) {
-    if (taken) switch_back();
+    switch_back();
     signal(number, SIG_DFL);
     raise(number);
 }
 
+// Before there is any play to save, quitting need not wait for a compiler.
+static void on_quit(int number) {
+    if (!ever_taken) on_fatal(number);
+    terminal_should_quit = true;
+}
+
+static void on_resize(int number) { terminal_needs_redraw = true; }
+
+static void on_stop(int number) {
+    switch_back();
+    raise(SIGSTOP);
+}
+
+// Whatever stopped the process, the shell has had the terminal since.
+static void on_continue(int number) {
+    if (taken) switch_over();
+}
+
+static sighandler_t handler_for(int number) {
+    switch (number) {
+    case SIGINT:
+    case SIGTERM:
+    case SIGHUP:
+    case SIGQUIT: return on_quit;
+    case SIGWINCH: return on_resize;
+    case SIGTSTP: return on_stop;
+    case SIGCONT: return on_continue;
+    case SIGCHLD:
+    case SIGURG:
+    case SIGTTIN:
+    case SIGTTOU: return NULL;
+    default: return on_fatal;
+    }
+}
+
 void terminal_catch_signals(void) {
-    static const struct {
-        int number;
-        void (*handler)(int);
-    } handlers[] = {
-        {SIGINT, on_quit},     {SIGTERM, on_quit},  {SIGHUP, on_quit},   {SIGQUIT, on_quit},
-        {SIGWINCH, on_resize}, {SIGTSTP, on_stop},  {SIGSEGV, on_fatal}, {SIGABRT, on_fatal},
-        {SIGBUS, on_fatal},    {SIGILL, on_fatal},  {SIGFPE, on_fatal},  {SIGUSR1, on_fatal},
-        {SIGUSR2, on_fatal},   {SIGALRM, on_fatal},
-    };
-    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++)
-        sigaction(handlers[i].number, &(struct sigaction){.sa_handler = handlers[i].handler}, NULL);
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        struct sigaction before, wanted = {.sa_handler = handler_for(number)};
+        wanted.sa_flags = SA_RESTART;
+        if (!wanted.sa_handler || sigaction(number, NULL, &before) != 0) continue;
+        // One that is being ignored is not fatal.
+        if (wanted.sa_handler != on_fatal || before.sa_handler != SIG_IGN)
+            sigaction(number, &wanted, NULL);
+    }
 }
 
 bool terminal_take(void) {
-    taken = tcgetattr(STDIN_FILENO, &original) == 0;
+    ever_taken = taken = tcgetattr(STDIN_FILENO, &original) == 0;
     return taken && switch_over();
 }
 
 void terminal_give_back(void) {
     fflush(stdout);
-    if (taken) switch_back();
     taken = false;
+    switch_back();
     free(shown);
     shown = NULL;
+}
+
+// The shell takes the terminal as soon as a parent such as make stops, so it is put right first.
+void terminal_suspend(void) {
+    switch_back();
+    kill(0, SIGTSTP);
 }
 
 TerminalSize terminal_size(void) {

@@ -14,6 +14,9 @@ void terminal_catch_signals(void);
 bool terminal_take(void);
 void terminal_give_back(void);
 
+// Stops the whole job, as Ctrl-Z does on a terminal that is not raw.
+void terminal_suspend(void);
+
 typedef struct {
     int rows, columns;
 } TerminalSize;

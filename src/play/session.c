@@ -2,6 +2,7 @@
 #include "play/session.h"
 
 #include "base/file.h"
+#include "play/bookmarks.h"
 #include "scenario/write_script.h"
 #include "suite/discover.h"
 #include "suite/goldens.h"
@@ -10,10 +11,14 @@
 
 enum { LOG_KEPT = 64 * 1024 };
 
+// However long the play, stopping it to optimise the game would be worse than running slower.
+#define PLAY_TIER TIER_BASELINE
+
 struct proctor_session {
     const Game *game;
     Script *script;
     Runner *runner;
+    Bookmarks bookmarks;
     Buffer log;
     int64_t work; // of the last callback
 };
@@ -34,15 +39,26 @@ static bool replay(proctor_session *session, const Game *game, Error *error) {
                               GAME_VERDICTS & ~(ONLY(VERDICT_REPLAY) | ONLY(VERDICT_RECONNECT)),
                           .lenient = true,
                           .listener = {hear, session},
-                          .tier = script_tier(session->script)};
+                          .tier = PLAY_TIER};
     if (!game_is_playable(game))
         return fail(error, "%s does not load; proctor check says why", game->path);
     Runner *runner = runner_new((Subject){game, NULL}, session->script, options, error);
     if (!runner) return false;
+    Bookmarks bookmarks = {0};
     session->log.size = 0;
-    runner_run(runner);
-    if (runner->broken) return fail(error, "%s", runner->error.message), runner_free(runner), false;
+    if (bookmarks_open(&bookmarks, runner))
+        runner_run(runner);
+    else
+        runner->broken = !fail_memory(&runner->error);
+    if (runner->broken) {
+        error_write(error, "%s", runner->error.message);
+        bookmarks_free(&bookmarks);
+        runner_free(runner);
+        return false;
+    }
+    bookmarks_free(&session->bookmarks);
     runner_free(session->runner);
+    session->bookmarks = bookmarks;
     session->runner = runner;
     session->game = game;
     return true;
@@ -52,7 +68,10 @@ proctor_session *proctor_session_open(const Game *game, const Script *setup, Err
     proctor_session *session = calloc(1, sizeof *session);
     if (!session || !(session->script = script_like(setup)))
         return free(session), fail_memory(error), NULL;
-    session->script->room.rules = RULES_ARCADE;
+    RoomSetup *room = &session->script->room;
+    room->rules = RULES_ARCADE;
+    room->first_seats = MIN(room->first_seats, game_most_seats(game));
+    room->seats_used = MIN(room->seats_used, game_most_seats(game));
     if (replay(session, game, error)) return session;
     proctor_session_free(session);
     return NULL;
@@ -60,6 +79,7 @@ proctor_session *proctor_session_open(const Game *game, const Script *setup, Err
 
 void proctor_session_free(proctor_session *session) {
     if (!session) return;
+    bookmarks_free(&session->bookmarks);
     runner_free(session->runner);
     proctor_script_free(session->script);
     buffer_free(&session->log);
@@ -81,7 +101,9 @@ static bool take(proctor_session *session, Step step, Error *error) {
 }
 
 bool proctor_session_beat(proctor_session *session, Error *error) {
-    return take(session, step_of(STEP_ADVANCE, session->script->heartbeat), error);
+    if (!take(session, step_of(STEP_ADVANCE, session->script->heartbeat), error)) return false;
+    bookmarks_offer(&session->bookmarks, session->runner, &session->log);
+    return true;
 }
 
 static bool has_every_frame(const Room *room) {
@@ -106,6 +128,8 @@ bool proctor_session_rewind(proctor_session *session, int64_t duration, Error *e
         left -= undone;
         if (undone == 0 || (last->amount -= undone) == 0) steps->count--;
     }
+    if (bookmarks_trim(&session->bookmarks, session->script))
+        return bookmarks_resume(&session->bookmarks, session->runner, &session->log, error);
     return replay(session, session->game, error);
 }
 
@@ -134,8 +158,7 @@ Frame *session_screen(const proctor_session *session, int seat) {
 
 Report *proctor_session_report(proctor_session *session, Error *error) {
     return run_with_rows(session->game, session->script,
-                         (RunOptions){.lenient = true, .tier = script_tier(session->script)},
-                         error);
+                         (RunOptions){.lenient = true, .tier = PLAY_TIER}, error);
 }
 
 // The goldens are what the player saw, so that the recording's first run already checks the replay.
