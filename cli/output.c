@@ -14,23 +14,47 @@ static void clear_progress(void) {
     progress_is_showing = false;
 }
 
-int complain(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    clear_progress();
-    fputs("proctor: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return EXIT_UNJUDGED;
-}
-
-int complain_of(const proctor_error *error) { return complain("%s", error->message); }
-
 static bool is_set(const char *name) {
     const char *value = getenv(name);
     return value && *value;
 }
+
+// GitHub's runner obeys commands in a step's output, and a guest's text could hold one.
+static void put_fenced(FILE *to, const char *before, const char *text, const char *after) {
+    char fence[17] = "";
+    if (is_set("GITHUB_ACTIONS") && (strstr(text, "::") || strstr(text, "##[")))
+        snprintf(fence, sizeof fence, "%08x%08x", arc4random(), arc4random());
+    clear_progress();
+    if (*fence) fprintf(to, "::stop-commands::%s\n", fence);
+    fprintf(to, "%s%s%s", before, text, after);
+    // The runner sees a command only at the start of a line.
+    bool mid_line = *fence && !*after && text[strlen(text) - 1] != '\n';
+    if (*fence) fprintf(to, "%s::%s::\n", mid_line ? "\n" : "", fence);
+}
+
+// A fence would spoil JSON. There a line cannot start a command, but the runner's older "##[" form
+// counts anywhere, so a string spells it another way.
+static void put_json(FILE *to, const char *text) {
+    clear_progress();
+    for (const char *at; (at = strstr(text, "##[")); text = at + 2)
+        fprintf(to, "%.*s#\\u0023", (int)(at - text), text);
+    fputs(text, to);
+}
+
+int complain(const char *format, ...) {
+    va_list arguments;
+    char *text;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    char *clean = size < 0 ? NULL : proctor_clean_text(text, (size_t)size);
+    put_fenced(stderr, "proctor: ", clean ? clean : "out of memory", "\n");
+    if (size >= 0) free(text);
+    free(clean);
+    return EXIT_UNJUDGED;
+}
+
+int complain_of(const proctor_error *error) { return complain("%s", error->message); }
 
 static bool is_terminal(FILE *stream) {
     const char *terminal = getenv("TERM");
@@ -43,15 +67,21 @@ proctor_format text_format(FILE *stream) {
 
 bool print_text(FILE *to, char *text) {
     if (!text) return complain("out of memory"), false;
-    clear_progress();
-    // GitHub's runner obeys commands in a step's output, and a guest's text could hold one.
-    static char fence[17];
-    bool fenced = is_set("GITHUB_ACTIONS") && *text != '{' && strncmp(text, "::", 2) != 0 &&
-                  (strstr(text, "::") || strstr(text, "##["));
-    if (fenced) snprintf(fence, sizeof fence, "%08x%08x", arc4random(), arc4random());
-    if (fenced) fprintf(to, "::stop-commands::%s\n", fence);
+    // Standard error carries a plugin's raw logs, which may only look like JSON.
+    if (is_set("GITHUB_ACTIONS") && *text == '{' && to == stdout)
+        put_json(to, text);
+    else
+        put_fenced(to, "", text, "");
+    fflush(to);
+    free(text);
+    return true;
+}
+
+// These are the commands that the runner is meant to obey.
+static bool print_annotations(FILE *to, const proctor_results *results) {
+    char *text = proctor_results_render(results, PROCTOR_GITHUB);
+    if (!text) return complain("out of memory"), false;
     fputs(text, to);
-    if (fenced) fprintf(to, "::%s::\n", fence);
     fflush(to);
     free(text);
     return true;
@@ -92,8 +122,7 @@ int show_results(const Arguments *arguments, const proctor_results *results,
         print_text(stdout, proctor_results_render(results, arguments->json ? PROCTOR_JSON
                                                                            : text_format(stdout)));
     if (is_set("GITHUB_ACTIONS"))
-        done &= print_text(arguments->json ? stderr : stdout,
-                           proctor_results_render(results, PROCTOR_GITHUB));
+        done &= print_annotations(arguments->json ? stderr : stdout, results);
     if (arguments->junit)
         done &= save_text(arguments->junit, proctor_results_render(results, PROCTOR_JUNIT));
     if (arguments->html)

@@ -5,6 +5,16 @@
 // Inputs take no game time, so each change is held for long enough to be seen.
 #define SHORTEST_HOLD 0.04
 #define LONGEST_HOLD 3.0
+// A player that loops would otherwise never show the last screen.
+#define FINAL_HOLD 1.0
+
+#define HIDE_CURSOR "\x1b[?25l"
+#define SHOW_CURSOR "\x1b[?25h"
+
+static void add_output(Buffer *out, double clock, Bytes text) {
+    json_add(out, json_pack("[fso]", clock, "o", json_text(text)),
+             JSON_COMPACT | JSON_REAL_PRECISION(9));
+}
 
 static Colour colour_from(const json_t *number) { return colour_of(json_integer_value(number)); }
 
@@ -41,13 +51,14 @@ void asciicast_add(Buffer *out, const Report *report) {
         }
         double time = json_number_value(json_object_get(moment, "time"));
         if (changes.size) {
+            buffer_put(&changes, shown ? "\x1b[0m" : "\x1b[0m" HIDE_CURSOR);
             clock += shown ? MIN(MAX(time - last, SHORTEST_HOLD), LONGEST_HOLD) : 0;
-            json_add(out, json_pack("[fso]", clock, "o", json_text(buffer_bytes(&changes))),
-                     JSON_COMPACT | JSON_REAL_PRECISION(9));
+            add_output(out, clock, buffer_bytes(&changes));
             shown = screen, last = time;
         }
         out->failed |= changes.failed;
         buffer_free(&changes);
     }
+    add_output(out, clock + FINAL_HOLD, bytes_of(SHOW_CURSOR));
     json_decref(timeline);
 }

@@ -1,6 +1,8 @@
 // Reports for CI systems: JUnit XML and GitHub's workflow annotations.
 #include "report/report.h"
 
+#define PROPERTY_SPECIALS "%\n:,"
+
 static void add_attribute(Buffer *out, const char *name, Bytes value) {
     buffer_printf(out, " %s=\"", name);
     markup_add_text(out, bytes_split(&value, '\n'));
@@ -72,11 +74,15 @@ static void add_escaped(Buffer *out, Bytes text, const char *special) {
 
 static void annotate(Buffer *out, const Report *report, const char *level, int line,
                      const char *title, Bytes message) {
-    buffer_printf(out, "::%s file=", level);
-    add_escaped(out, bytes_of(report->path), "%\n:,");
-    if (line) buffer_printf(out, ",line=%d", line);
-    buffer_put(out, ",title=");
-    add_escaped(out, bytes_of(title), "%\n:,");
+    const char *file = line && report->script ? report->script : report->path;
+    buffer_printf(out, "::%s ", level);
+    if (*file) {
+        buffer_put(out, "file=");
+        add_escaped(out, bytes_of(file), PROPERTY_SPECIALS);
+        buffer_put(out, line && report->script ? label_printf(",line=%d,", line).text : ",");
+    }
+    buffer_put(out, "title=");
+    add_escaped(out, bytes_of(title), PROPERTY_SPECIALS);
     buffer_put(out, "::");
     add_escaped(out, message, "%\n");
     buffer_byte(out, '\n');

@@ -80,7 +80,8 @@ void html_add(Buffer *out, const char *command, Report *const *reports, size_t c
     json_t *list = json_array();
     size_t budgets[] = {TIMELINE_BUDGET / 2, TIMELINE_BUDGET};
     for (size_t i = 0; i < count; i++)
-        list = json_then(list, report_to_page(reports[i], &budgets[reports[i]->findings.count > 0]));
+        list =
+            json_then(list, report_to_page(reports[i], &budgets[reports[i]->findings.count > 0]));
     Buffer summary = {0};
     if (results) text_add_summary(&summary, results, false);
     buffer_printf(out,

@@ -2,9 +2,7 @@
 #include "arcade/screen.h"
 #include "report/report.h"
 
-json_t *text_to_json(const char *text) {
-    return text ? json_text(bytes_of(text)) : json_null();
-}
+json_t *text_to_json(const char *text) { return text ? json_text(bytes_of(text)) : json_null(); }
 
 static json_t *with_text(json_t *object, const char *key, const Buffer *text) {
     return text->size ? json_with(object, key, json_text(buffer_bytes(text))) : object;

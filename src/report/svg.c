@@ -21,9 +21,10 @@ static void add_run(Buffer *shapes, Buffer *words, const Cell *cell, Bytes text,
                       "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#%06x\"/>\n", x, y,
                       width, CELL_HEIGHT, reversed ? ink : paper);
     if (!text_trim(text).size && !(cell->style & STYLE_UNDERLINE)) return;
+    // Chromium keeps spaces only if each element says so itself.
     buffer_printf(words,
                   "<text x=\"%d\" y=\"%d\" textLength=\"%d\" lengthAdjust=\"spacingAndGlyphs\" "
-                  "fill=\"#%06x\"%s%s%s>",
+                  "xml:space=\"preserve\" fill=\"#%06x\"%s%s%s>",
                   x, y + BASELINE, width, reversed ? paper : ink,
                   cell->style & STYLE_BOLD ? " font-weight=\"bold\"" : "",
                   cell->style & STYLE_DIM ? " opacity=\"0.6\"" : "",
@@ -37,7 +38,7 @@ void svg_add_screen(Buffer *out, const Frame *frame) {
     int width = COLUMNS * CELL_WIDTH + 2 * MARGIN, height = ROWS * CELL_HEIGHT + 2 * MARGIN;
     buffer_printf(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-                  "viewBox=\"0 0 %d %d\" xml:space=\"preserve\" "
+                  "viewBox=\"0 0 %d %d\" "
                   "font-family=\"ui-monospace, 'DejaVu Sans Mono', Menlo, Consolas, monospace\" "
                   "font-size=\"15\" shape-rendering=\"crispEdges\">\n"
                   "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/>\n",

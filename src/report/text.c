@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_INLINE_SCENARIO = 40 };
+enum { LONGEST_INLINE_SCENARIO = 40, MOST_ROWS_WITH_CARETS = 4 };
 
 #define INDENT "    "
 
@@ -18,14 +18,29 @@ static void add_tag(Buffer *out, const char *outcome, bool colour) {
 static bool row_is_empty(const Frame *frame, int row) {
     for (int column = 0; column < COLUMNS; column++) {
         const Cell *cell = frame_cell(frame, row * COLUMNS + column);
-        if (cell->runes[0] > ' ' || cell->background.set) return false;
+        if (cell->runes[0] > ' ' || cell->background.set || cell->style & STYLE_REVERSE)
+            return false;
     }
     return true;
 }
 
-static bool rows_differ(const Frame *a, const Frame *b, int row) {
-    return b && memcmp(frame_cell(a, row * COLUMNS), frame_cell(b, row * COLUMNS),
-                       COLUMNS * sizeof(Cell)) != 0;
+static bool cell_differs(const Frame *frame, const Frame *other, int index) {
+    return !cells_look_alike(frame_cell(frame, index), frame_cell(other, index));
+}
+
+// The column after the last one that looks different; 0 if none does, or there is no `other`.
+static int differences_end(const Frame *frame, const Frame *other, int row) {
+    int end = other ? COLUMNS : 0;
+    while (end && !cell_differs(frame, other, row * COLUMNS + end - 1)) end--;
+    return end;
+}
+
+// Without colour, these are all that shows where a style changed.
+static void add_carets(Buffer *out, const Frame *frame, const Frame *other, int row) {
+    buffer_put(out, INDENT "     │");
+    for (int column = 0, end = differences_end(frame, other, row); column < end; column++)
+        buffer_byte(out, cell_differs(frame, other, row * COLUMNS + column) ? '^' : ' ');
+    buffer_byte(out, '\n');
 }
 
 // Empty rows are left out, since the others are numbered. Those that differ from `other` are
@@ -33,13 +48,15 @@ static bool rows_differ(const Frame *a, const Frame *b, int row) {
 static void add_screen(Buffer *out, const Frame *frame, const Frame *other, const char *caption,
                        int seat, bool colour) {
     buffer_printf(out, INDENT "seat %d's screen%s%s:\n", seat, *caption ? ", " : "", caption);
-    int shown = 0;
+    int shown = 0, differing = 0;
+    for (int row = 0; row < ROWS; row++) differing += differences_end(frame, other, row) > 0;
     for (int row = 0; row < ROWS; row++) {
-        bool differs = rows_differ(frame, other, row);
+        bool differs = differences_end(frame, other, row);
         if (row_is_empty(frame, row) && !differs) continue;
         buffer_printf(out, INDENT "%c %2d │", differs ? '>' : ' ', row);
         (colour ? screen_add_ansi_row : screen_add_text_row)(out, frame, row);
         buffer_byte(out, '\n');
+        if (differs && differing <= MOST_ROWS_WITH_CARETS) add_carets(out, frame, other, row);
         shown++;
     }
     if (!shown) buffer_put(out, INDENT INDENT "(blank)\n");
@@ -154,8 +171,9 @@ void text_add_summary(Buffer *out, const Results *results, bool colour) {
     Counts counts = results_count(results);
     buffer_add(out, buffer_bytes(&results->notes));
     if (results->uncounted) return;
-    buffer_printf(out, "%s: %zu passed, %zu failed", results->command, counts.passed,
-                  counts.failed);
+    bool red = colour && counts.failed;
+    buffer_printf(out, "%s: %zu passed, %s%zu failed%s", results->command, counts.passed,
+                  red ? "\x1b[1;31m" : "", counts.failed, red ? "\x1b[0m" : "");
     add_count(out, counts.skipped, "skipped");
     add_count(out, counts.known, "known to fail");
     add_count(out, counts.warned, "with warnings");

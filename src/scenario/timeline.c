@@ -150,8 +150,10 @@ static json_t *moment_to_json(const Timeline *timeline, RowBook *book, Moment *m
     return json_pack("{sf sI si sI sI sI sI so so}", "time", (double)moment->time / SECOND, "step",
                      (json_int_t)moment->step, "line", moment->line, "work",
                      (json_int_t)moment->work, "memory", (json_int_t)moment->memory, "callbacks",
-                     (json_int_t)moment->callbacks, "omitted", (json_int_t)moment->omitted, "events",
-                     moment->events.failed ? NULL : json_text(buffer_bytes(&moment->events)), "screens", screens);
+                     (json_int_t)moment->callbacks, "omitted", (json_int_t)moment->omitted,
+                     "events",
+                     moment->events.failed ? NULL : json_text(buffer_bytes(&moment->events)),
+                     "screens", screens);
 }
 
 void timeline_finish(Timeline *timeline, Buffer *out) {

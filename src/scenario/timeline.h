@@ -13,7 +13,7 @@ typedef struct {
     size_t memory;
     int line;
     Frame *screens[TIMELINE_SEATS];
-    Buffer events; // a line each
+    Buffer events;    // a line each
     uint64_t omitted; // events that did not fit
 } Moment;
 
@@ -28,7 +28,8 @@ typedef struct {
     bool failed;
 } Timeline;
 
-void timeline_read(void *timeline, const Event *event);
+// A listener, whose context is the timeline.
+void timeline_read(void *context, const Event *event);
 
 // Writes {limits, seats, rows, moments}. A moment's screens are lists of places in `rows`.
 void timeline_finish(Timeline *timeline, Buffer *out);
