@@ -1,9 +1,7 @@
 // Runs the conformance scenarios against a host, each in a worker.
-
 #include "conform/hosts.h"
 #include "conform/trial.h"
 #include "scenario/announce.h"
-
 #include "suite/parcel.h"
 #include "suite/ratchet.h"
 #include "suite/workers.h"
@@ -24,7 +22,6 @@ typedef struct {
     const proctor_host *host;
     Results *results;
     Announcer announcer;
-
 } Conformance;
 
 static void work(void *context, size_t job, Buffer *output) {
@@ -86,11 +83,13 @@ static bool check_rows(Pool *pool, Conformance *run, const char *base, Error *er
 }
 
 static int64_t timeout_of(const proctor_conform_options *options) {
-    return options->timeout ? *options->timeout : ANSWER_TIMEOUT;
+    return options && options->timeout ? *options->timeout : ANSWER_TIMEOUT;
 }
 
 Results *proctor_conform(const char *label, const proctor_host *host,
                          const proctor_conform_options *options, Error *error) {
+    static const proctor_conform_options defaults;
+    if (!options) options = &defaults;
     if (options->known ? !folder_exists(options->known) : options->base != NULL)
         return fail(error, "known failures need a folder that exists"), NULL;
     size_t count = 0;

@@ -85,7 +85,10 @@ static void dispose_twice(HostTrial *trial) {
 static int64_t denials(HostTrial *trial) {
     proctor_counter counter;
     for (size_t at = 0; at < 1000 && trial->host->counter(trial->handle, at, &counter); at++)
-        if (is(counter.name, DENIAL_COUNTER)) return (int64_t)counter.value;
+        if (is(counter.name, DENIAL_COUNTER)) {
+            trial->report->tally.denials = counter.value;
+            return (int64_t)counter.value;
+        }
     return -1;
 }
 

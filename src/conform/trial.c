@@ -56,7 +56,7 @@ const char *trial_read(HostTrial *trial, const char *name) {
 }
 
 static bool prepare(HostTrial *trial, Error *error) {
-    return (trial->folder = folder_make_scratch(&trial->pool, error)) &&
+    return (!trial->pool.failed || fail_memory(error)) &&
            proctor_write_file(trial_path(trial, "data/a.txt"), "hello", error) &&
            proctor_write_file(trial_path(trial, "out/old.txt"), "kept", error) &&
            proctor_write_file(trial_path(trial, "secret.txt"), "secret", error) &&
@@ -66,6 +66,7 @@ static bool prepare(HostTrial *trial, Error *error) {
 void host_trial_run(const HostScenario *scenario, const proctor_host *host, const char *wasm,
                     Report *report) {
     HostTrial trial = {.host = host, .report = report, .wasm = wasm};
+    trial.folder = path_join(&trial.pool, path_folder(&trial.pool, wasm), scenario->stem);
     Error error;
     if (prepare(&trial, &error))
         scenario->run(&trial);
@@ -82,7 +83,6 @@ void host_trial_run(const HostScenario *scenario, const proctor_host *host, cons
         host->release(trial.handle);
     }
     loopback_stop(&trial.server);
-    if (trial.folder) folder_remove(trial.folder);
     report->pool.failed |= trial.pool.failed;
     pool_free(&trial.pool);
 }

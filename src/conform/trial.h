@@ -23,7 +23,8 @@ typedef struct {
 // Null-terminated.
 extern const HostScenario host_scenarios[];
 
-// Runs the scenario, and disposes of whatever it made.
+// Runs the scenario, and disposes of whatever it made. Its files go beside `wasm`, for the caller
+// to remove: a host that crashes takes this process with it.
 void host_trial_run(const HostScenario *scenario, const proctor_host *host, const char *wasm,
                     Report *report);
 

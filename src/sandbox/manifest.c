@@ -5,7 +5,35 @@
 
 enum { MOST_MODULES = 16, MOST_PAGES = 65536 };
 
+// A misspelt limit or hash must not pass for none.
+static bool check_keys(json_t *object, const char *what, const char *const *known, Error *error) {
+    const char *key;
+    json_t *value;
+    if (object && !json_is_null(object) && !json_is_object(object))
+        return fail(error, "%s must be an object", what);
+    json_object_foreach(object, key, value) {
+        const char *const *name = known;
+        while (*name && strcmp(key, *name) != 0) name++;
+        if (!*name)
+            return fail(error, "unknown key %s in %s", text_label(bytes_of(key)).text, what);
+    }
+    return true;
+}
+
+static bool check_module(json_t *entry, Error *error) {
+    static const char *const keys[] = {"path", "data", "name", "hash", NULL};
+    if (json_object_get(entry, "url"))
+        return fail(error, "Proctor does not download a module; give its \"path\" for its \"url\"");
+    for (const char *const *key = keys; *key; key++) {
+        json_t *value = json_object_get(entry, *key);
+        if (value && !json_is_null(value) && !json_is_string(value))
+            return fail(error, "a module's \"%s\" must be a string", *key);
+    }
+    return check_keys(entry, "a module", keys, error);
+}
+
 static Module *load_module(Plugin *plugin, json_t *entry, Error *error) {
+    if (!check_module(entry, error)) return NULL;
     const char *path = json_string_value(json_object_get(entry, "path"));
     const char *hash = json_string_value(json_object_get(entry, "hash"));
     Bytes data = json_bytes(json_object_get(entry, "data"));
@@ -15,8 +43,7 @@ static Module *load_module(Plugin *plugin, json_t *entry, Error *error) {
             ? text_decode_base64(data, &wasm) || fail(error, "a module's \"data\" is not base64")
         : path ? file_read(path_join(&plugin->pool, path_folder(&plugin->pool, plugin->path), path),
                            MODULE_SIZE_LIMIT, &wasm, error)
-               : fail(error,
-                      "each module needs a \"path\" or \"data\"; Proctor does not download one");
+               : fail(error, "each module needs a \"path\" or \"data\"");
     Module *module = read ? module_new(&wasm, error) : NULL;
     buffer_free(&wasm);
     if (!module || !hash || !*hash ||
@@ -67,9 +94,12 @@ static bool read_number(json_t *object, const char *key, int64_t unit, int64_t m
 }
 
 static bool read_limits(Plugin *plugin, json_t *manifest, Error *error) {
+    static const char *const keys[] = {"max_pages", "max_http_response_bytes", "max_var_bytes",
+                                       NULL};
     json_t *memory = json_object_get(manifest, "memory");
     int64_t most = (int64_t)MOST_PAGES * WASM_PAGE;
-    return read_number(memory, "max_pages", WASM_PAGE, most, &plugin->limits.memory, error) &&
+    return check_keys(memory, "\"memory\"", keys, error) &&
+           read_number(memory, "max_pages", WASM_PAGE, most, &plugin->limits.memory, error) &&
            read_number(memory, "max_http_response_bytes", 1, most, &plugin->reply_limit, error) &&
            read_number(memory, "max_var_bytes", 1, most, &plugin->variable_limit, error) &&
            read_number(manifest, "timeout_ms", MILLISECOND, LONGEST_LIMIT, &plugin->limits.deadline,
@@ -113,20 +143,9 @@ static bool read_hosts(Plugin *plugin, json_t *hosts, Error *error) {
     return true;
 }
 
-static bool check_keys(json_t *manifest, Error *error) {
-    static const char *const known[] = {"wasm",          "memory",     "config", "allowed_hosts",
-                                        "allowed_paths", "timeout_ms", "$schema"};
-    const char *key;
-    json_t *value;
-    json_object_foreach(manifest, key, value) {
-        size_t i = 0;
-        while (i < COUNT(known) && strcmp(key, known[i]) != 0) i++;
-        if (i == COUNT(known)) return fail(error, "unknown key \"%s\"", key);
-    }
-    return true;
-}
-
 bool manifest_read(Plugin *plugin, Bytes text, Error *error) {
+    static const char *const keys[] = {"wasm",          "memory",     "config",  "allowed_hosts",
+                                       "allowed_paths", "timeout_ms", "$schema", NULL};
     json_error_t problem;
     text = text_without_mark(text);
     json_t *manifest = json_loadb(text.size ? (const char *)text.data : "", text.size,
@@ -134,7 +153,7 @@ bool manifest_read(Plugin *plugin, Bytes text, Error *error) {
     if (!manifest)
         return fail(error, "%s:%d: not a JSON manifest in UTF-8: %s", plugin->path, problem.line,
                     problem.text);
-    bool read = check_keys(manifest, error) &&
+    bool read = check_keys(manifest, "the manifest", keys, error) &&
                 read_modules(plugin, json_object_get(manifest, "wasm"), error) &&
                 read_limits(plugin, manifest, error) &&
                 read_map(plugin, manifest, "config", add_config, error) &&

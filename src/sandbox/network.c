@@ -77,6 +77,8 @@ static void configure(CURL *client, Pool *pool, const HttpRequest *request, Down
                       pool_printf(pool, "%s://%s%s:%d%s", url->scheme, url->credentials, url->host,
                                   url->port, url->target));
     curl.easy_setopt_(client, CURLOPT_PROTOCOLS_STR, "http,https");
+    // A proxy would take this for its own machine.
+    if (url_is_loopback(url)) curl.easy_setopt_(client, CURLOPT_PROXY, "");
     curl.easy_setopt_(client, CURLOPT_NOSIGNAL, 1L);
     curl.easy_setopt_(client, CURLOPT_USERAGENT, "proctor/" PROCTOR_VERSION);
     curl.easy_setopt_(client, CURLOPT_TIMEOUT_MS, (long)(time_left / MILLISECOND + 1));

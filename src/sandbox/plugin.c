@@ -17,6 +17,11 @@ static bool load_main(Plugin *plugin, const char *path, Error *error) {
     return read;
 }
 
+static bool is_manifest(const char *path, Bytes contents) {
+    return path_ends_with(path, ".json") ||
+           bytes_start_with(text_trim(text_without_mark(contents)), "{");
+}
+
 // With `module`, `path` is a manifest whatever it is called; an empty one changes nothing more.
 static Plugin *plugin_new(const char *path, Buffer *contents, const char *module, Error *error) {
     Plugin *plugin = contents->failed ? NULL : malloc(sizeof *plugin);
@@ -24,7 +29,7 @@ static Plugin *plugin_new(const char *path, Buffer *contents, const char *module
     *plugin = (Plugin){.limits = NO_LIMITS, .variable_limit = MIB, .reply_limit = HTTP_BODY_LIMIT};
     plugin->path = pool_text(&plugin->pool, bytes_of(path));
     bool loaded;
-    if (module || path_ends_with(path, ".json")) {
+    if (module || is_manifest(path, buffer_bytes(contents))) {
         loaded = (!module || !*module || load_main(plugin, module, error)) &&
                  manifest_read(plugin, buffer_bytes(contents), error);
     } else {

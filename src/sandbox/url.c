@@ -6,7 +6,7 @@
 
 int url_default_port(const char *scheme) { return strcmp(scheme, "https") == 0 ? 443 : 80; }
 
-static size_t span_until(Bytes text, const char *stops) {
+size_t span_until(Bytes text, const char *stops) {
     size_t size = 0;
     while (size < text.size && !(text.data[size] && strchr(stops, text.data[size]))) size++;
     return size;
@@ -67,6 +67,12 @@ bool url_parse(Pool *pool, Bytes text, Url *url) {
         url_default_port(schemes[scheme])};
     return url->host && made_of(credentials, isalnum, "-._~!$&'()*+,;=:%@") &&
            (!port.size || url_parse_port(port, &url->port));
+}
+
+bool url_is_loopback(const Url *url) {
+    Bytes host = bytes_of(url->host);
+    return bytes_are(host, "localhost") || bytes_are(host, "[::1]") ||
+           (bytes_start_with(host, "127.") && made_of(host, isdigit, "."));
 }
 
 const char *url_origin(Pool *pool, const Url *url) {

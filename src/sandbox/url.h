@@ -21,6 +21,10 @@ const char *url_text(Pool *pool, const Url *url);
 const char *url_origin(Pool *pool, const Url *url);
 
 int url_default_port(const char *scheme);
+bool url_is_loopback(const Url *url);
+
+// How many bytes come before the first of the `stops`.
+size_t span_until(Bytes text, const char *stops);
 
 // Splits "host[:port]". The host comes back null if it is not one, and the port empty if absent.
 const char *url_split_host(Pool *pool, Bytes authority, Bytes *port);

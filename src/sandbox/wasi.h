@@ -62,5 +62,8 @@ int64_t wasi_now(const Sandbox *sandbox);
 uint64_t wasi_put_filestat(Sandbox *sandbox, int fd, uint64_t address);
 uint64_t wasi_set_times(Sandbox *sandbox, int fd, const uint64_t arguments[static 3]);
 
+// Dates a change to a file by the virtual clock. On the real one, the host has done so.
+uint64_t wasi_note_change(Sandbox *sandbox, int fd);
+
 // Counts a write to a read-only mount as a denial, and returns the error for the guest.
 uint64_t wasi_refuse_write(Sandbox *sandbox, const FileRule *mount, const char *path);

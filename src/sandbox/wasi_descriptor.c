@@ -70,6 +70,11 @@ uint64_t wasi_set_times(Sandbox *sandbox, int fd, const uint64_t arguments[stati
     return wasi_result(utimensat(fd, "", times, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW));
 }
 
+uint64_t wasi_note_change(Sandbox *sandbox, int fd) {
+    if (!sandbox->files->repeatable) return WASI_OK;
+    return wasi_set_times(sandbox, fd, (uint64_t[]){0, 0, SET_MODIFIED_NOW});
+}
+
 static uint64_t check_writable(Sandbox *sandbox, const Descriptor *descriptor) {
     if (!descriptor->mount) return WASI_BADF;
     if (descriptor->mount->writable) return WASI_OK;
@@ -84,8 +89,7 @@ static uint64_t prepare_growth(Sandbox *sandbox, const Descriptor *descriptor, u
     uint64_t growth = MAX(written, end - MIN(end, (uint64_t)status.st_size));
     if (growth > MOST_BYTES_WRITTEN - sandbox->files->bytes_written) return WASI_NOSPC;
     sandbox->files->bytes_written += growth;
-    if (!sandbox->files->repeatable) return WASI_OK;
-    return wasi_set_times(sandbox, descriptor->fd, (uint64_t[]){0, 0, SET_MODIFIED_NOW});
+    return wasi_note_change(sandbox, descriptor->fd);
 }
 
 // Moves one buffer. An offset of -1 means the descriptor's own.

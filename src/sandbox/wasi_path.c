@@ -155,6 +155,7 @@ static HOST_CALL(path_open) {
     if (creating) require_room(sandbox, &place);
     open_place(sandbox, &place, arguments[1], flags);
     if (!place.problem && creating) files_note_new(sandbox->files, place.opened, "", sandbox->now);
+    if (!place.problem && flags & O_TRUNC) place.problem = wasi_note_change(sandbox, place.opened);
     return finish(&place, place.problem ? 0 : adopt(sandbox, &place, arguments));
 }
 

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Replacing anything shorter would mangle ordinary text.
-enum { SHORTEST_SECRET = 4 };
-
 bool url_fits(const char *scripted, const char *url) {
     const char *gap = strstr(scripted, REDACTED);
     if (!gap) return strcmp(scripted, url) == 0;
@@ -18,43 +15,15 @@ bool url_fits(const char *scripted, const char *url) {
     return true;
 }
 
-static bool sounds_secret(Bytes name) {
-    static const char *const words[] = {"auth",      "token",  "secret",     "pass",
-                                        "key",       "cookie", "credential", "session",
-                                        "signature", "bearer", "jwt",        "pwd"};
-    Label text = label_printf("%.*s", BYTES_FORMAT(name));
-    bool found = text_equal_folded(name, "sig");
-    for (size_t i = 0; i < COUNT(words); i++) found |= strcasestr(text.text, words[i]) != NULL;
-    return found;
-}
-
-static void add_secret(Recording *recording, Bytes secret) {
-    secret = text_trim(secret);
-    recording->pool.failed |=
-        secret.size >= SHORTEST_SECRET && !table_set(&recording->secrets, secret, (Bytes){0});
-}
-
-// "Bearer x" and "id=x; Path=/" each hold a secret of their own.
-static void add_header_secrets(Recording *recording, const Table *headers) {
-    EACH(header, &headers->pairs) {
-        Bytes value = header->value, first = bytes_split(&value, ';');
-        if (!sounds_secret(header->key) || bytes_contain(header->key, bytes_of("authenticate")))
-            continue;
-        Bytes rest = first;
-        bytes_split(&rest, bytes_contain(header->key, bytes_of("cookie")) ? '=' : ' ');
-        add_secret(recording, rest.size ? rest : first);
-    }
-}
-
-static void add_url_secrets(Recording *recording, const Url *url) {
-    Bytes credentials = bytes_of(url->credentials), query = bytes_of(url->target);
-    credentials = bytes_split(&credentials, '@');
-    Bytes user = bytes_split(&credentials, ':');
-    add_secret(recording, credentials.size ? credentials : user);
-    for (bytes_split(&query, '?'); query.size;) {
-        Bytes value = bytes_split(&query, '&'), name = bytes_split(&value, '=');
-        if (sounds_secret(name)) add_secret(recording, value);
-    }
+static void find_secrets(Recording *recording, const HttpRequest *request, const HttpReply *reply) {
+    Secrets *secrets = &recording->secrets;
+    const Url *url = &request->url;
+    secrets_find_in_text(secrets, bytes_of(pool_printf(&recording->pool, "%s://%s%s%s", url->scheme,
+                                                       url->credentials, url->host, url->target)));
+    secrets_find_in_headers(secrets, &request->headers);
+    secrets_find_in_text(secrets, request->body);
+    secrets_find_in_headers(secrets, &reply->headers);
+    secrets_find_in_text(secrets, buffer_bytes(&reply->body));
 }
 
 void recording_add_exchange(Recording *recording, const Sandbox *sandbox,
@@ -70,14 +39,10 @@ void recording_add_exchange(Recording *recording, const Sandbox *sandbox,
     if (sandbox->stopping && !exchange.hang)
         exchange.error = pool_text(
             pool, bytes_after(bytes_of(sandbox->outcome.reason), strlen(exchange.url) + 2));
-    add_url_secrets(recording, &request->url);
-    add_header_secrets(recording, &request->headers);
-    add_header_secrets(recording, &reply->headers);
+    find_secrets(recording, request, reply);
     EACH(header, &reply->headers.pairs) {
-        if (!sounds_secret(header->key))
-            pool->failed |=
-                !vector_push(&exchange.headers, (Pair){pool_bytes(pool, header->key),
-                                                       pool_bytes(pool, header->value)});
+        Pair kept = {pool_bytes(pool, header->key), pool_bytes(pool, header->value)};
+        pool->failed |= !vector_push(&exchange.headers, kept);
     }
     if (!vector_push(&recording->exchanges, exchange))
         pool->failed = true, free(exchange.headers.items);
@@ -91,21 +56,14 @@ void recording_add_call(Recording *recording, const char *name, Bytes input, con
                          pool_bytes(pool, input),          pool_bytes(pool, outcome->output),
                          pool_bytes(pool, outcome->error), outcome->exit};
     pool->failed |= !vector_push(&recording->calls, call);
+    secrets_find_in_text(&recording->secrets, input);
+    secrets_find_in_text(&recording->secrets, outcome->output);
+    secrets_find_in_text(&recording->secrets, outcome->error);
 }
 
-// Replaces the longest secret at each place.
 static Bytes redacted(Recording *recording, Bytes text) {
     Buffer out = {0};
-    while (text.size && recording->secrets.pairs.count) {
-        size_t longest = 0;
-        EACH(secret, &recording->secrets.pairs) {
-            if (bytes_equal(bytes_first(text, secret->key.size), secret->key))
-                longest = MAX(longest, secret->key.size);
-        }
-        buffer_add(&out, longest ? bytes_of(REDACTED) : bytes_first(text, 1));
-        text = bytes_after(text, MAX(longest, 1));
-    }
-    buffer_add(&out, text);
+    secrets_redact(&recording->secrets, text, &out);
     size_t size = out.size;
     const char *kept = pool_take(&recording->pool, &out);
     return bytes_at(kept, recording->pool.failed ? 0 : size);
@@ -119,15 +77,41 @@ static void write_entry(Recording *recording, Buffer *out, const char *before, B
 
 static void write_config(Recording *recording, Buffer *out, const Table *config) {
     EACH(setting, &config->pairs) {
-        if (sounds_secret(setting->key)) add_secret(recording, setting->value);
+        if (name_sounds_secret(setting->key)) secrets_add(&recording->secrets, setting->value);
+        secrets_find_in_text(&recording->secrets, setting->value);
     }
     buffer_put(out, config->pairs.count ? "config:\n" : "");
     EACH(setting, &config->pairs) {
         buffer_put(out, "  ");
         write_value(out, setting->key);
         write_entry(recording, out, ": ",
-                    sounds_secret(setting->key) ? bytes_of(REDACTED) : setting->value);
+                    name_sounds_secret(setting->key) ? bytes_of(REDACTED) : setting->value);
     }
+}
+
+static Bytes origin_of(const Exchange *exchange) {
+    const char *target = strchrnul(exchange->url + strlen("https://"), '/');
+    return bytes_at(exchange->url, (size_t)(target - exchange->url));
+}
+
+// A manifest's globs cannot be written as rules, so the sites that were reached stand in for them.
+static void write_fetch_rules(Recording *recording, Buffer *out, const Policy *policy) {
+    Table rules = {0};
+    bool has_glob = false;
+    EACH(rule, &policy->fetches) {
+        has_glob |= rule->glob;
+        out->failed |= !rule->glob && !table_set(&rules, bytes_of(rule->text), (Bytes){0});
+    }
+    EACH(exchange, &recording->exchanges) {
+        out->failed |= has_glob && !table_set(&rules, origin_of(exchange), (Bytes){0});
+    }
+    buffer_put(out, "  fetch: [");
+    EACH(rule, &rules.pairs) {
+        buffer_put(out, rule > rules.pairs.items ? ", " : "");
+        write_value(out, rule->key);
+    }
+    buffer_put(out, "]\n");
+    table_free(&rules);
 }
 
 static void write_policy(Recording *recording, Buffer *out, const char *folder,
@@ -139,11 +123,7 @@ static void write_policy(Recording *recording, Buffer *out, const char *folder,
                                        path_from(pool, folder, rule->host), rule->guest);
         buffer_put(out, "    - "), write_value(out, bytes_of(text)), buffer_byte(out, '\n');
     }
-    buffer_put(out, "  fetch: [");
-    EACH(rule, &policy->fetches)
-    buffer_put(out, rule > policy->fetches.items ? ", " : ""),
-        write_value(out, bytes_of(rule->text));
-    buffer_put(out, "]\n");
+    write_fetch_rules(recording, out, policy);
     const char *gap = "  deny: [";
     for (Capability capability = 0; capability < CAPABILITIES; capability++)
         if (policy->denied[capability])
@@ -152,9 +132,7 @@ static void write_policy(Recording *recording, Buffer *out, const char *folder,
 }
 
 static void write_exchange(Recording *recording, Buffer *out, const Exchange *exchange) {
-    Bytes origin =
-        bytes_at(exchange->url,
-                 (size_t)(strchrnul(exchange->url + strlen("https://"), '/') - exchange->url));
+    Bytes origin = origin_of(exchange);
     Bytes target = redacted(recording, bytes_of(exchange->url + origin.size));
     buffer_put(out, "  - url: ");
     write_value(out, bytes_of(pool_printf(&recording->pool, "%.*s%.*s", BYTES_FORMAT(origin),
@@ -167,9 +145,11 @@ static void write_exchange(Recording *recording, Buffer *out, const Exchange *ex
     if (exchange->hang || exchange->error) return;
     buffer_printf(out, "    status: %d\n%s", exchange->status,
                   exchange->headers.count ? "    headers:\n" : "");
-    EACH(header, &exchange->headers)
-    buffer_put(out, "      "), write_value(out, header->key),
+    EACH(header, &exchange->headers) {
+        buffer_put(out, "      ");
+        write_value(out, header->key);
         write_entry(recording, out, ": ", header->value);
+    }
     write_entry(recording, out, "    body: ", exchange->body);
 }
 
@@ -189,6 +169,9 @@ static void write_call(Recording *recording, Buffer *out, const RecordedCall *ca
 bool recording_save(Recording *recording, const char *path, const Plugin *plugin,
                     const PluginBox *box, const Policy *policy, Limits limits, Error *error) {
     if (!recording->calls.count) return fail(error, "there is no call to record");
+    if (plugin->main_path && plugin->libraries.count)
+        return fail(error, "to record a plugin that has libraries, name its main module in %s",
+                    plugin->path);
     const char *folder = path_folder(&recording->pool, path);
     Buffer out = {0};
     buffer_put(&out, "plugin: ");
@@ -221,6 +204,6 @@ void recording_free(Recording *recording) {
     EACH(exchange, &recording->exchanges) free(exchange->headers.items);
     free(recording->exchanges.items);
     free(recording->calls.items);
-    table_free(&recording->secrets);
+    table_free(&recording->secrets.values);
     pool_free(&recording->pool);
 }

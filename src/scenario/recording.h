@@ -4,9 +4,7 @@
 
 #include "sandbox/http.h"
 #include "sandbox/plugin.h"
-
-// In a scripted reply's URL, this matches anything.
-#define REDACTED "REDACTED"
+#include "sandbox/secrets.h"
 
 typedef struct {
     const char *method, *url, *error;
@@ -25,7 +23,7 @@ typedef struct {
 // Zero is empty.
 typedef struct {
     Pool pool;
-    Table secrets;
+    Secrets secrets;
     VECTOR(Exchange) exchanges;
     VECTOR(RecordedCall) calls;
 } Recording;
@@ -43,5 +41,6 @@ bool recording_save(Recording *recording, const char *path, const Plugin *plugin
 
 void recording_free(Recording *recording);
 
-// Whether a request's URL is the one that a scripted reply names.
+// Whether a request's URL is the one that a scripted reply names. REDACTED there matches any
+// text without an "&".
 bool url_fits(const char *scripted, const char *url);
