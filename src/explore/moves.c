@@ -93,9 +93,10 @@ static void jump(Explorer *explorer) {
 static void join(Explorer *explorer) {
     int seats = MIN(room_of(explorer)->capacity + 1,
                     MAX(MOST_PLAYERS, (int)room_of(explorer)->state.members.count + 1));
-    int first = (int)random_below(dice(explorer), (uint64_t)seats), at = 0;
-    while (at < seats && room_has(room_of(explorer), (first + at) % seats)) at++;
-    explorer_step(explorer, seat_step(STEP_JOIN, (first + at) % seats));
+    int seat = (int)random_below(dice(explorer), (uint64_t)seats);
+    for (int left = seats; left && room_has(room_of(explorer), seat); left--)
+        seat = (seat + 1) % seats;
+    explorer_step(explorer, seat_step(STEP_JOIN, seat));
 }
 
 // Every callback draws for every seat, so a crowd slows the search.

@@ -70,4 +70,4 @@ void watcher_before(Watcher *watcher, Trace *trace, bool comparisons);
 void watcher_after(Watcher *watcher, Trace *trace, const Step *step, bool comparisons);
 
 // A listener for the guest's events.
-void watcher_read(void *watcher, const Event *event);
+void watcher_read(void *context, const Event *event);

@@ -58,7 +58,8 @@ static void count_seats(Script *script, const Step *steps, size_t count) {
 }
 
 static void restore(Shrinker *shrinker) {
-    shrinker->failed |= !vector_assign(&shrinker->script->steps, &shrinker->best);
+    shrinker->failed =
+        shrinker->failed || !vector_assign(&shrinker->script->steps, &shrinker->best);
     shrinker->script->room.seats_used = (int)shrinker->script->room.first_seats;
     count_seats(shrinker->script, shrinker->best.items, shrinker->best.count);
 }

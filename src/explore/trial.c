@@ -123,10 +123,10 @@ static bool repair_path(Trial *trial, Steps *path) {
 static void play(Explorer *explorer, Trial *trial) {
     static const Clues no_clues;
     Steps repaired = {0};
-    trial->restarted = trial->from && repair_path(trial, &repaired);
-    if (!trial->restarted) repaired.count = 0;
-    bool from_start = !trial->from || trial->restarted;
     const State *origin = trial->from;
+    trial->restarted = origin && repair_path(trial, &repaired);
+    if (!trial->restarted) repaired.count = 0;
+    bool from_start = !origin || trial->restarted;
     while (trial->restarted && origin->parent) origin = origin->parent;
     trial->failed = origin ? !go_to(explorer, origin) : !start_room(explorer, trial->room);
     if (trial->restarted) fork_free(trial->fork), trial->fork = NULL;

@@ -26,8 +26,9 @@ static void add_value(Buffer *out, Bytes value) {
 }
 
 void compare_bytes(Evaluation *evaluation, const char *key, Bytes wanted, Bytes actual) {
-    if ((!wanted.data == !actual.data && bytes_equal(wanted, actual)) || !mismatch(evaluation, key))
-        return;
+    bool same =
+        wanted.data && actual.data ? bytes_equal(wanted, actual) : wanted.data == actual.data;
+    if (same || !mismatch(evaluation, key)) return;
     add_value(evaluation->why, wanted);
     buffer_put(evaluation->why, ", got ");
     add_value(evaluation->why, actual);

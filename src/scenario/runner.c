@@ -55,6 +55,8 @@ static bool open_lane(Runner *runner, Role role) {
 void runner_drop_lane(Runner *runner, Role role) {
     Lane *lane = runner->lanes[role];
     if (!lane) return;
+    // A control that ran out of memory differs from the guest through no fault of the guest's.
+    if (lane_sandbox(lane)->out_of_memory) runner->broken = !fail_memory(&runner->error);
     room_free(&lane->room);
     plugin_run_close(&lane->plugin);
     judge_clear(&lane->judge);

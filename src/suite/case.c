@@ -36,10 +36,11 @@ Subject subject_load(const char *path, bool is_plugin, Tier tier, Error *error) 
 
 // Warnings would fail nothing, so the one that costs a second room is only sought if they do.
 VerdictSet scenario_verdicts(const Script *script) {
-    VerdictSet verdicts =
-        script->room.rules == RULES_KIT
-            ? KIT_VERDICTS | SMOKE_VERDICTS | ONLY(VERDICT_REPLAY) | ONLY(VERDICT_FRAME_PROTOCOL)
-            : ALL_VERDICTS;
+    VerdictSet verdicts = ALL_VERDICTS;
+    if (script->room.rules == RULES_KIT) {
+        verdicts = KIT_VERDICTS | ONLY(VERDICT_REPLAY) | ONLY(VERDICT_FRAME_PROTOCOL);
+        verdicts |= SMOKE_VERDICTS;
+    }
     return script->strict || script->names_reconnect ? verdicts
                                                      : verdicts & ~ONLY(VERDICT_RECONNECT);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } Chain;
 
 void chain_begin(Chain *chain);
-void chain_read(void *chain, const Event *event);
+void chain_read(void *context, const Event *event);
 void chain_free(Chain *chain);
 
 // The text of a chain.pin. docs/testing.md gives the format.

@@ -167,7 +167,7 @@ static bool refresh(Report *report, const char *path, Buffer *text, Error *error
                    bytes_equal(buffer_bytes(&old), buffer_bytes(text));
     bool written =
         current || (report->pool.failed ? fail_memory(error) : file_write(path, text, error));
-    if (!current)
+    if (!current && written)
         buffer_put(&report->notes, "wrote "), text_add_clean(&report->notes, bytes_of(path)),
             buffer_byte(&report->notes, '\n');
     buffer_free(&old);
