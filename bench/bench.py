@@ -139,12 +139,13 @@ def search(kit: Path, games: list[Path]) -> None:
     for game in games:
         explore: list[Word] = [PROCTOR, "explore", game, "--keep-globals", "--jobs", 1]
         run(*explore, "--runs", 1)
-        guided, blind = (run(*explore, "--time", "10s", *flag) for flag in ([], ["--blind"]))
+        explore += ["--time", "10s"]
+        guided, blind = run(*explore), run(*explore, "--blind")
         (rate, edges), (_, blind_edges) = (
             re.findall(r"(\d+) callbacks/s, (\d+) of", each.output)[-1] for each in (guided, blind)
         )
         plain = 1 / wake_seconds(PROCTOR, game, 2 * WAKES, 3)
-        cells = f"{edges} / {blind_edges}", f"{rate} / {plain:.0f}", f"{guided.mebibytes:.0f}"
+        cells = [f"{edges} / {blind_edges}", f"{rate} / {plain:.0f}", f"{guided.mebibytes:.0f}"]
         row(game.parent.name, *cells)
 
 

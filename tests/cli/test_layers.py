@@ -4,7 +4,9 @@ import re
 
 from conftest import ROOT
 
-LAYERS = "report conform check explore play suite scenario verdict arcade sandbox engine base".split()
+LAYERS = (
+    "report conform check explore play suite scenario verdict arcade sandbox engine base".split()
+)
 
 
 def includes(folder):
