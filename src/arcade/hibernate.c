@@ -2,6 +2,7 @@
 
 #include "arcade/services.h"
 #include "engine/image.h"
+#include "sandbox/host.h"
 
 #include <zstd.h>
 
@@ -12,7 +13,7 @@ enum { SNAPSHOT_FORMAT = 1, COMPRESSION_LEVEL = 1 };
 // Borrows from the bytes that it was read from.
 typedef struct {
     int64_t now, seed;
-    int mode, capacity;
+    int64_t mode, capacity;
     bool ended, closed;
     int64_t input_context, emptied_at;
     uint32_t frame_epoch;
@@ -62,8 +63,8 @@ static bool read_state(const Room *room, Reader *reader, Saved *saved) {
     for (size_t i = 0; i < COUNT(numbers); i++) numbers[i] = read_i64(reader);
     *saved = (Saved){.now = numbers[0],
                      .seed = numbers[1],
-                     .mode = (int)numbers[2],
-                     .capacity = (int)numbers[3],
+                     .mode = numbers[2],
+                     .capacity = numbers[3],
                      .ended = numbers[4],
                      .closed = numbers[5],
                      .input_context = (uint8_t)numbers[6],
@@ -99,7 +100,7 @@ static bool restore_host(Room *room, const Saved *saved) {
         room->seats.items[state->members.seats[i]].present = true;
     room->seed = saved->seed;
     room->mode = (Mode)saved->mode;
-    room->capacity = saved->capacity;
+    room->capacity = (int)saved->capacity;
     room->members_wire.size = 0;
     room->sandbox.now = saved->now;
     state->roster_known = true;
@@ -175,7 +176,6 @@ bool room_hibernate(Room *room, Error *error) {
     Saved saved;
     bool restored = !state.failed && read_state(room, &reader, &saved) ? true : fail_memory(error);
     if (restored) {
-
         Instance *old = sandbox_exchange(&room->sandbox, NULL);
         restored = restore(room, &saved, old, (Bytes){0}, error);
         instance_free(old);
@@ -227,17 +227,25 @@ static bool unpack(const Room *room, Bytes blob, Buffer *plain, Error *error) {
            fail(error, "the snapshot is damaged");
 }
 
+// Linear memory comes in whole pages and never shrinks.
+static bool is_memory(const Room *room, size_t size) {
+    return size % WASM_PAGE == 0 && size <= room->sandbox.setup.memory_limit &&
+           size / WASM_PAGE >= module_outline(room->game->module)->initial_pages;
+}
+
 bool room_restore(Room *room, Bytes blob, Error *error) {
     Buffer plain = {0};
     bool restored = unpack(room, blob, &plain, error);
     Reader reader = reader_of(buffer_bytes(&plain));
     Saved saved;
-    if (restored && (!read_state(room, &reader, &saved) ||
-                     reader.size - reader.at > room->sandbox.setup.memory_limit))
+    if (restored &&
+        (!read_state(room, &reader, &saved) || !is_memory(room, reader.size - reader.at)))
         restored = fail(error, "the snapshot is damaged, or its memory is over this room's cap");
     if (restored) {
         void_stakes(room);
         restored = restore(room, &saved, NULL, read_rest(&reader), error);
+        // The old guest is gone through no fault of its own, so no later step can be judged.
+        sandbox_require_memory(&room->sandbox, restored);
     }
     buffer_free(&plain);
     return restored;

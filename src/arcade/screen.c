@@ -52,12 +52,11 @@ Label cell_style_label(const Cell *cell) {
 }
 
 Label cell_text_label(const Cell *cell) {
-    Buffer text = {0};
+    // Three runes always fit, so nothing is allocated and a comparison of labels cannot go wrong.
+    uint8_t room[sizeof cell->runes + 1];
+    Buffer text = {room, 0, sizeof room};
     cell_add_text(&text, cell);
-    Label label =
-        cell->continuation ? label_printf("(continuation)") : text_label(buffer_bytes(&text));
-    buffer_free(&text);
-    return label;
+    return cell->continuation ? label_printf("(continuation)") : text_label(buffer_bytes(&text));
 }
 
 Label cell_label(const Cell *cell) {

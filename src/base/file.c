@@ -39,20 +39,38 @@ static bool write_parts(FILE *file, const Bytes *parts, size_t count) {
     return fclose(file) == 0 && written;
 }
 
-bool file_write_parts(const char *path, const Bytes *parts, size_t count, Error *error) {
+static FILE *create(const char *path, unsigned mode) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+    if (fd >= 0 && !file) close(fd), unlink(path);
+    return file;
+}
+
+static bool replace(const char *path, const Bytes *parts, size_t count, unsigned mode,
+                    Error *error) {
     char folder[PATH_MAX], draft[PATH_MAX + 32];
     snprintf(folder, sizeof folder, "%.*s", (int)(path_name(path) - path), path);
     if (*folder && !folder_make(folder, 0777, error)) return false;
-    // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.
-    struct stat status;
-    bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     snprintf(draft, sizeof draft, "%s.proctor-%08x.tmp", folder, (unsigned)arc4random());
-    FILE *file = in_place ? fopen(path, "we") : fopen(draft, "wxe");
+    FILE *file = create(draft, mode);
     if (!file) return fail_errno(error, path);
-    if (write_parts(file, parts, count) && (in_place || rename(draft, path) == 0)) return true;
+    if (write_parts(file, parts, count) && rename(draft, path) == 0) return true;
     fail_errno(error, path);
     unlink(draft);
     return false;
+}
+
+bool file_write_parts(const char *path, const Bytes *parts, size_t count, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return replace(path, parts, count, 0666, error);
+    // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.
+    FILE *file = fopen(path, "we");
+    return (file && write_parts(file, parts, count)) || fail_errno(error, path);
+}
+
+bool file_write_private(const char *path, const Bytes *parts, size_t count, Error *error) {
+    return replace(path, parts, count, 0600, error);
 }
 
 bool file_write(const char *path, const Buffer *contents, Error *error) {

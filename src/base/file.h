@@ -10,6 +10,9 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 // Replaces the file atomically with the parts, making its folders first.
 bool file_write_parts(const char *path, const Bytes *parts, size_t count, Error *error);
 
+// The same, for a file that only this user can read or write. It replaces even a pipe.
+bool file_write_private(const char *path, const Bytes *parts, size_t count, Error *error);
+
 // Fails if the buffer did.
 bool file_write(const char *path, const Buffer *contents, Error *error);
 

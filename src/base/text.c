@@ -13,8 +13,13 @@ Label label_printf(const char *format, ...) {
     Label label;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(label.text, sizeof label.text, format, arguments);
+    int size = vsnprintf(label.text, sizeof label.text, format, arguments);
     va_end(arguments);
+    if (size < (int)sizeof label.text) return label;
+    // The cut may have split a character, so the last one goes unless it is ASCII.
+    uint8_t *last = (uint8_t *)label.text + sizeof label.text - 2;
+    while ((*last & 0xC0) == 0x80 && last > (uint8_t *)label.text) last--;
+    if (*last >= 0x80) *last = 0;
     return label;
 }
 
@@ -133,7 +138,8 @@ bool text_to_integer(Bytes text, int64_t *value) {
     char *end;
     errno = 0;
     *value = strtoll(digits.text, &end, 10);
-    return text.size && !errno && end == digits.text + text.size && !isspace(text.data[0]);
+    return text.size && !errno && (size_t)(end - digits.text) == text.size &&
+           !isspace(text.data[0]);
 }
 
 bool text_decode_base64(Bytes text, Buffer *out) {

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,6 +14,10 @@
 #include <unistd.h>
 
 #define CACHE_LIMIT (1024 * MIB)
+
+typedef struct {
+    char path[PATH_MAX];
+} CacheEntry;
 
 static bool is_private(const struct stat *status) {
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
@@ -42,7 +47,7 @@ static uint64_t checksum(const char *key, Bytes code) {
 static bool is_intact(int fd, const char *key) {
     struct stat status;
     uint64_t stored;
-    if (fstat(fd, &status) != 0 || status.st_uid != geteuid()) return false;
+    if (fstat(fd, &status) != 0 || !is_private(&status)) return false;
     size_t size = (size_t)status.st_size;
     if (size <= sizeof stored) return false;
     uint8_t *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
@@ -53,14 +58,13 @@ static bool is_intact(int fd, const char *key) {
     return intact;
 }
 
-bool cache_find(const char *key, CacheEntry *entry) {
-    CacheEntry folder;
-    if (!trusted_folder(&folder, false) || !entry_in(&folder, key, entry)) return false;
-    int fd = open(entry->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0) return false;
-    bool intact = is_intact(fd, key);
+int cache_open(const char *key) {
+    CacheEntry folder, entry;
+    if (!trusted_folder(&folder, false) || !entry_in(&folder, key, &entry)) return -1;
+    int fd = open(entry.path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0 || is_intact(fd, key)) return fd;
     close(fd);
-    return intact;
+    return -1;
 }
 
 typedef struct {
@@ -100,5 +104,5 @@ void cache_store(const char *key, Bytes code) {
     if (!trusted_folder(&folder, true) || !entry_in(&folder, key, &entry)) return;
     uint64_t sum = checksum(key, code);
     Bytes parts[] = {code, bytes_at(&sum, sizeof sum)};
-    if (file_write_parts(entry.path, parts, COUNT(parts), NULL)) evict_oldest(&folder);
+    if (file_write_private(entry.path, parts, COUNT(parts), NULL)) evict_oldest(&folder);
 }

@@ -1,16 +1,11 @@
-// Compiled code on disk. It is only ever a shortcut: an entry that is missing, damaged or in a
-// folder that others can write is a miss, and one that cannot be stored is dropped.
+// Compiled code on disk. It is only ever a shortcut: an entry that is missing or damaged, or that
+// others could have written, is a miss, and one that cannot be stored is dropped.
 #pragma once
 
 #include "base/bytes.h"
 
-#include <limits.h>
-
-typedef struct {
-    char path[PATH_MAX];
-} CacheEntry;
-
-// Says where an intact entry is. The file holds the stored bytes and then a checksum.
-bool cache_find(const char *key, CacheEntry *entry);
+// Opens an intact entry, or gives -1. The file holds the stored bytes and then a checksum. Read it
+// through the descriptor: by then its name may be another file's.
+int cache_open(const char *key);
 
 void cache_store(const char *key, Bytes code);

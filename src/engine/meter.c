@@ -206,7 +206,6 @@ static void write_plain(Walk *walk, Instruction instruction) {
     case OP_MEMORY_INIT:
     case OP_MEMORY_COPY:
     case OP_MEMORY_FILL:
-
         if (small_length(walk) < 0) call_helper(walk, HELPER_CHARGE_BYTES);
         buffer_add(walk->out, instruction.bytes);
         owe(walk, MAX(small_length(walk), 0) * WORK_BULK_BYTE);
@@ -289,13 +288,13 @@ bool meter_function(Meter *meter, uint32_t function, Bytes body, Buffer *out) {
     walk.traced = meter->tracer.detailed && meter->tracer.detailed[function];
     write_locals(&walk, out, function);
     int64_t frame_size = STACK_FRAME + STACK_LOCAL * (int64_t)walk.locals;
+    walk.entry_work = MAX((int64_t)walk.locals - FREE_LOCALS, 0) * WORK_INSTRUCTION;
     if (meter->tracer.detailed) write_function_mark(out, function);
     if (walk.traced) write_edge_mark(out, &meter->tracer);
 
     meter->code.size = meter->blocks.count = meter->dispatch.loop = 0;
     push_block(&walk, (MeterBlock){unreached, unreached, false, 0});
     while (reader_more(&walk.code) && !meter->code.failed) {
-
         Instruction instruction = read_instruction(&walk.code);
         if (walk.code.failed) return false;
         write_instruction(&walk, instruction);

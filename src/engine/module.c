@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -110,12 +111,15 @@ static bool can_optimise(const Outline *outline) {
 
 static bool load_cached(Module *module, Tier tier) {
     Code *code = &module->code[tier];
-    CacheEntry entry;
     if (code->module) return true;
-    if (!cache_find(cache_key(module, tier).text, &entry)) return false;
+    int fd = cache_open(cache_key(module, tier).text);
+    if (fd < 0) return false;
     code->engine = engine_for(tier == TIER_BASELINE || !module->optimisable);
-    return runtime_check(wasmtime_module_deserialize_file(code->engine, entry.path, &code->module),
-                         "", NULL);
+    Label path = label_printf("/proc/self/fd/%d", fd);
+    runtime_check(wasmtime_module_deserialize_file(code->engine, path.text, &code->module), "",
+                  NULL);
+    close(fd);
+    return code->module;
 }
 
 static void store_cached(const Module *module, Tier tier) {

@@ -204,8 +204,11 @@ static Label demangled(Label name) {
 
 Label function_name_label(Bytes name) {
     Label clean;
-    text_clean_into(clean.text, sizeof clean.text, bytes_split(&name, '\n'));
-    return demangled(clean);
+    // Cleaning comes last, since a mangled length may end inside a character.
+    name = bytes_split(&name, '\n');
+    Label plain = demangled(label_printf("%.*s", BYTES_FORMAT(name)));
+    text_clean_into(clean.text, sizeof clean.text, bytes_of(plain.text));
+    return clean;
 }
 
 Label outline_function_label(const Outline *outline, uint32_t function) {

@@ -33,7 +33,7 @@ static void skip_access(Reader *reader) {
 }
 
 static void skip_memory(Reader *reader) {
-    if (read_index(reader) != 0) reader_fail(reader);
+    if (read_u8(reader) != 0) reader_fail(reader);
 }
 
 static uint32_t read_bulk(Reader *reader) {

@@ -26,6 +26,9 @@ enum {
     WORK_FRAME = 60000000,
 };
 
+// Each call clears its function's locals. Real functions have far fewer than this, and pay nothing.
+enum { FREE_LOCALS = 4096 };
+
 // The call stack is counted too, so that every compiler overflows at the same depth.
 enum { STACK_LIMIT = 3 << 20, STACK_FRAME = 48, STACK_LOCAL = 8 };
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-enum { MOST_ANCHORS = 10000, EXCERPT_WIDTH = 100 };
+enum { MOST_ANCHORS = 10000, BYTES_PER_NODE = 32, EXCERPT_WIDTH = 100 };
 
 typedef struct {
     Document *document;
@@ -20,9 +20,13 @@ typedef struct {
     size_t weight;
 } Builder;
 
+static Bytes line_of(Bytes source, int number) {
+    while (--number > 0) bytes_split(&source, '\n');
+    return bytes_split(&source, '\n');
+}
+
 static void add_excerpt(Buffer *out, Bytes source, const Node *at) {
-    Bytes line = {0};
-    for (int number = 0; number < at->line; number++) line = bytes_split(&source, '\n');
+    Bytes line = line_of(source, at->line);
     int column = at->column - 1;
     for (; column > EXCERPT_WIDTH / 2 && line.size; column--) text_next_rune(&line);
     line = bytes_first(bytes_split(&line, '\r'), EXCERPT_WIDTH);
@@ -54,6 +58,17 @@ static Node node_at(yaml_mark_t mark) {
     return (Node){.line = (int)mark.line + 1, .column = (int)mark.column + 1, .weight = 1};
 }
 
+// libyaml says what it met, which for these is not what to change.
+static const char *hint_for(Bytes source, int number) {
+    Bytes line = line_of(source, number);
+    if (bytes_contain(line, bytes_of("\t"))) return " (indent with spaces, not tabs)";
+    if (bytes_start_with(text_trim(line), "```")) return " (remove the Markdown fence)";
+    // This joins a key to its value, and it is the next line that no longer fits.
+    if (bytes_contain(source, bytes_of(":\u00A0")))
+        return " (a no-break space follows a colon; use a plain one)";
+    return "";
+}
+
 static bool advance(Builder *builder) {
     const yaml_parser_t *parser = &builder->parser;
     yaml_event_delete(&builder->event);
@@ -61,10 +76,9 @@ static bool advance(Builder *builder) {
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem) return fail_memory(builder->error);
     Node at = node_at(parser->problem_mark);
     if (parser->error != YAML_READER_ERROR) {
-        Bytes rest = buffer_bytes(&builder->document->source), line = {0};
-        for (int number = 0; number < at.line; number++) line = bytes_split(&rest, '\n');
+        Bytes source = text_without_mark(buffer_bytes(&builder->document->source));
         return refuse(builder, &at, "not valid YAML: %s%s", parser->problem,
-                      bytes_contain(line, bytes_of("\t")) ? " (indent with spaces, not tabs)" : "");
+                      hint_for(source, at.line));
     }
     const Buffer *source = &builder->document->source;
     for (size_t i = 0; i < MIN(parser->problem_offset, source->size); i++)
@@ -91,6 +105,16 @@ static bool check_keys(Builder *builder, Node *pairs, size_t count) {
     return true;
 }
 
+// Readers copy what an alias names, so each use counts again.
+static bool weigh(Builder *builder, const Node *node, size_t weight) {
+    builder->weight += weight;
+    return builder->weight <= MOST_NODES ||
+           refuse(
+               builder, node,
+               "more than %d values, counting through aliases and one for every %d bytes of text",
+               MOST_NODES, BYTES_PER_NODE);
+}
+
 static bool read_node(Builder *builder, Node *node, int depth);
 
 static bool read_collection(Builder *builder, Node *node, int depth) {
@@ -105,6 +129,8 @@ static bool read_collection(Builder *builder, Node *node, int depth) {
         if (!read_node(builder, &child, depth + 1)) return false;
         if (!vector_push(&builder->pending, child)) return fail_memory(builder->error);
         node->weight += child.weight;
+        if (node->kind == NODE_MAP && builder->pending.count - first > 2 * MOST_NAMES)
+            return refuse(builder, &child, "more than %d keys in one map", MOST_NAMES);
     }
     node->count = builder->pending.count - first;
     builder->pending.count = first;
@@ -120,9 +146,9 @@ static bool read_alias(Builder *builder, Node *node) {
     const char *name = (const char *)builder->event.data.alias.anchor;
     const Bytes *named = table_get(&builder->anchors, bytes_of(name));
     if (!named) return refuse(builder, node, "no anchor &%s is complete before this alias", name);
+    Node alias = *node;
     bytes_copy(node, *named);
-    builder->weight += node->weight;
-    return true;
+    return weigh(builder, &alias, node->weight);
 }
 
 static bool read_scalar(Builder *builder, Node *node) {
@@ -132,10 +158,12 @@ static bool read_scalar(Builder *builder, Node *node) {
     bool binary = tag && strcmp(tag, "tag:yaml.org,2002:binary") == 0;
     Buffer decoded = {0};
     bool valid = !binary || text_decode_base64(text, &decoded);
+    if (decoded.failed) return fail_memory(builder->error);
     text = pool_bytes(&builder->document->pool, binary ? buffer_bytes(&decoded) : text);
     buffer_free(&decoded);
     node->text = (const char *)text.data;
     node->count = text.size;
+    node->weight += (uint32_t)(text.size / BYTES_PER_NODE);
     node->plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     // "rune: !" is a tag and no value, which is never what was meant.
     if (tag && *tag == '!') return refuse(builder, node, "text that starts with ! must be quoted");
@@ -145,17 +173,15 @@ static bool read_scalar(Builder *builder, Node *node) {
 static bool read_node(Builder *builder, Node *node, int depth) {
     const yaml_event_t *event = &builder->event;
     *node = node_at(event->start_mark);
-    if (++builder->weight > MOST_NODES)
-        return refuse(builder, node, "more than %d values, counting through aliases", MOST_NODES);
     if (event->type == YAML_ALIAS_EVENT) return read_alias(builder, node);
     // Every kind of event that starts a node has its anchor first.
     const char *name = (const char *)event->data.scalar.anchor;
     Bytes anchor = name ? pool_bytes(&builder->document->pool, bytes_of(name)) : (Bytes){0};
     if (event->type == YAML_SCALAR_EVENT) {
-        if (!read_scalar(builder, node)) return false;
+        if (!read_scalar(builder, node) || !weigh(builder, node, node->weight)) return false;
     } else {
         node->kind = event->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST;
-        if (!read_collection(builder, node, depth)) return false;
+        if (!weigh(builder, node, 1) || !read_collection(builder, node, depth)) return false;
     }
     if (!anchor.size) return true;
     if (builder->anchors.pairs.count == MOST_ANCHORS)

@@ -7,13 +7,16 @@
 #define DOCUMENT_SIZE_LIMIT (16 * MIB)
 enum { DEEPEST_NESTING = 64, MOST_NODES = 4000000 };
 
+// Maps and shots' names end up in tables, which are slow to fill far beyond this.
+enum { MOST_NAMES = 10000 };
+
 typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeKind;
 
 typedef struct Node {
     NodeKind kind;
     bool plain;       // an unquoted scalar
     int line, column; // from 1
-    uint32_t weight;  // how many nodes it is, with aliases written out
+    uint32_t weight;  // how many nodes it is, with aliases written out; long text counts as several
     size_t count;     // bytes of text, or children; a map's are key, value, key, value
     union {
         const char *text; // terminated

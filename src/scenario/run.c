@@ -58,6 +58,8 @@ bool step_from_public(Script *keeper, proctor_step from, Step *step, Error *erro
                                      STEP_PAUSE, STEP_SHOT,  STEP_HIBERNATE, STEP_CLOSE};
     if ((size_t)from.kind >= COUNT(kinds))
         return fail(error, "%d is not a kind of step", from.kind);
+    if (from.kind == PROCTOR_KEY && (from.key < PROCTOR_KEY_ENTER || from.key > PROCTOR_KEY_CTRL_C))
+        return fail(error, "%d is not a key", from.key);
     if (from.nanoseconds < 0) return fail(error, "the clock cannot go back");
     *step = (Step){kinds[from.kind], .seat = from.seat, .amount = from.nanoseconds,
                    .input = from.kind == PROCTOR_KEY ? key_input((uint8_t)from.key)

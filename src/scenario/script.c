@@ -10,7 +10,6 @@ Script *script_new(void) {
     Script *script = malloc(sizeof *script);
     if (script)
         *script = (Script){.folder = ".",
-
                            .heartbeat = ARCADE_HEARTBEAT,
                            .room = {.first_seats = 1,
                                     .clock = UNSET,
@@ -103,6 +102,8 @@ bool script_name_shot(Script *script, Bytes name, Error *error) {
                     text_label(name).text, LONGEST_SHOT_NAME);
     if (table_get(&script->shot_names, name))
         return fail(error, "there is already a shot named %s", text_label(name).text);
+    if (script->shot_names.pairs.count == MOST_NAMES)
+        return fail(error, "more than %d shots", MOST_NAMES);
     script->has_shot = script->asserts = true;
     return table_set(&script->shot_names, name, (Bytes){0}) || fail_memory(error);
 }

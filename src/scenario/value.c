@@ -41,10 +41,11 @@ static FIELD_READER(read_text) {
            wrong(parser, node, field, "some text");
 }
 
-static bool in_range(Parser *parser, const Node *node, const Field *field, int64_t value,
-                     Label (*label)(int64_t)) {
+// A number that is refused is never stored: a script may still be run after a setting has failed.
+static bool keep_in_range(Parser *parser, const Node *node, const Field *field, int64_t *target,
+                          int64_t value, Label (*label)(int64_t)) {
     if ((!field->least && !field->most) || (value >= field->least && value <= field->most))
-        return true;
+        return *target = value, true;
     return wrong(
         parser, node, field,
         label_printf("a value from %s to %s", label(field->least).text, label(field->most).text)
@@ -74,15 +75,17 @@ static bool parse_integer(Bytes text, int64_t *value) {
 }
 
 static FIELD_READER(read_integer) {
-    if (!parse_integer(node_text(node), target))
+    int64_t value;
+    if (!parse_integer(node_text(node), &value))
         return wrong(parser, node, field, "a whole number");
-    return in_range(parser, node, field, *(int64_t *)target, integer_label);
+    return keep_in_range(parser, node, field, target, value, integer_label);
 }
 
 static FIELD_READER(read_duration) {
-    if (!duration_parse(node_text(node), target))
+    int64_t value;
+    if (!duration_parse(node_text(node), &value))
         return wrong(parser, node, field, "a duration such as 50ms or 1m2.5s");
-    return in_range(parser, node, field, *(int64_t *)target, duration_label);
+    return keep_in_range(parser, node, field, target, value, duration_label);
 }
 
 static FIELD_READER(read_size) {
@@ -94,8 +97,7 @@ static FIELD_READER(read_size) {
     int unit = text_lookup(text_trim(bytes_of(end)), units);
     if (end == text || unit < 0 || !(number >= 0 && number * sizes[unit] < 0x1p53))
         return wrong(parser, node, field, "a size such as 65536 or 4MiB");
-    *(int64_t *)target = (int64_t)(number * sizes[unit]);
-    return in_range(parser, node, field, *(int64_t *)target, bytes_label);
+    return keep_in_range(parser, node, field, target, (int64_t)(number * sizes[unit]), bytes_label);
 }
 
 // RFC 3339, a date alone, or Unix seconds.
@@ -122,8 +124,10 @@ static bool parse_instant(const char *text, int64_t *instant) {
 }
 
 static FIELD_READER(read_instant) {
-    return (node->kind == NODE_SCALAR && parse_instant(node->text, target)) ||
-           wrong(parser, node, field, "an instant from 1970 to 2262, such as 2026-01-31T12:00:00Z");
+    int64_t instant;
+    if (node->kind == NODE_SCALAR && parse_instant(node->text, &instant))
+        return *(int64_t *)target = instant, true;
+    return wrong(parser, node, field, "an instant from 1970 to 2262, such as 2026-01-31T12:00:00Z");
 }
 
 static FIELD_READER(read_rune) {
@@ -134,8 +138,8 @@ static FIELD_READER(read_rune) {
 }
 
 static FIELD_READER(read_choice) {
-    *(int64_t *)target = node_text(node).size ? text_lookup(node_text(node), field->names) : -1;
-    if (*(int64_t *)target >= 0) return true;
+    int place = node_text(node).size ? text_lookup(node_text(node), field->names) : -1;
+    if (place >= 0) return *(int64_t *)target = place, true;
     Suggestion suggestion = {.typed = node_text(node)};
     for (const char *const *name = field->names; *name; name++)
         suggestion_offer(&suggestion, *name);
