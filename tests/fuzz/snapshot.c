@@ -48,7 +48,7 @@ FUZZ(input) {
     if (!proctor_room_restore(room, blob.data, blob.size, &error)) require_showable(error.message);
     buffer_free(&blob);
     for (proctor_step_kind kind = PROCTOR_JOIN; kind <= PROCTOR_CLOSE; kind++)
-        require(proctor_room_step(room, (proctor_step){kind, 2, .nanoseconds = 1, .name = "a"},
-                                  NULL, NULL));
+        require(proctor_room_step(room, (proctor_step){kind, 2, 'a', PROCTOR_KEY_UP, 1, "a"}, NULL,
+                                  NULL));
     require_renders(proctor_room_finish(room, NULL));
 }
