@@ -12,7 +12,8 @@
 #define LONGEST_ANSWER MIB
 
 typedef struct {
-    int64_t timeout;
+    const HostCommand *command;
+    int64_t expiry;
     Peer peer;
     Buffer unread;
     json_t *answer, *description; // the second is null after any call
@@ -21,8 +22,8 @@ typedef struct {
 
 static bool read_line(Handle *handle, Bytes *line) {
     Buffer *unread = &handle->unread;
-    for (int64_t end = saturating_add(real_time(), handle->timeout), left;
-         (left = end - real_time()) > 0;) {
+    int64_t end = MIN(saturating_add(real_time(), handle->command->timeout), handle->expiry);
+    for (int64_t left; (left = end - real_time()) > 0;) {
         Bytes rest = buffer_bytes(unread);
         *line = bytes_split(&rest, '\n');
         if (line->size < unread->size) return true;
@@ -37,8 +38,11 @@ static bool read_line(Handle *handle, Bytes *line) {
         if (got <= 0) return fail(&handle->lost, "the host ended without answering");
         unread->size += (size_t)got;
     }
+    if (end == handle->expiry)
+        return fail(&handle->lost, "the host did not finish the scenario within %s",
+                    duration_label(handle->command->lifetime).text);
     return fail(&handle->lost, "the host did not answer within %s",
-                duration_label(handle->timeout).text);
+                duration_label(handle->command->timeout).text);
 }
 
 static bool exchange(Handle *handle, Bytes request) {
@@ -89,7 +93,8 @@ static void *create(void *context, const proctor_host_request *request, Error *e
     const HostCommand *command = context;
     Handle *handle = calloc(1, sizeof *handle);
     if (!handle) return fail_memory(error), NULL;
-    handle->timeout = command->timeout;
+    handle->command = command;
+    handle->expiry = saturating_add(real_time(), command->lifetime);
     if (peer_start(&handle->peer, command->command, error) &&
         ask(handle,
             json_pack("{ss ss so so so}", "op", "create", "wasm", request->wasm, "fs",

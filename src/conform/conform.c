@@ -10,6 +10,9 @@
 
 #define ANSWER_TIMEOUT (10 * SECOND)
 
+// A worker must outlive its host command, whose children only it can stop.
+#define COMMAND_GRACE (10 * SECOND)
+
 // A scenario mostly waits, and asks its host a handful of things.
 enum { WORKERS = 5, ANSWERS_IN_A_SCENARIO = 3 };
 
@@ -86,8 +89,12 @@ static int64_t timeout_of(const proctor_conform_options *options) {
     return options && options->timeout ? *options->timeout : ANSWER_TIMEOUT;
 }
 
-Results *proctor_conform(const char *label, const proctor_host *host,
-                         const proctor_conform_options *options, Error *error) {
+static int64_t lifetime_of(const proctor_conform_options *options) {
+    return saturating_multiply(timeout_of(options), ANSWERS_IN_A_SCENARIO);
+}
+
+static Results *judge_host(const char *label, const proctor_host *host,
+                           const proctor_conform_options *options, int64_t grace, Error *error) {
     static const proctor_conform_options defaults;
     if (!options) options = &defaults;
     if (options->known ? !folder_exists(options->known) : options->base != NULL)
@@ -102,7 +109,7 @@ Results *proctor_conform(const char *label, const proctor_host *host,
                        results_new("conform", count, error),
                        ANNOUNCER(options->observer)};
     const char *scratch = run.results ? folder_make_scratch(&pool, error) : NULL;
-    int64_t limit = saturating_multiply(timeout_of(options), ANSWERS_IN_A_SCENARIO);
+    int64_t limit = saturating_add(lifetime_of(options), grace);
     Jobs jobs = {count, WORKERS, limit, limit, INT64_C(4) << 30, work, done, &run};
     bool ran = scratch &&
                file_write_parts(run.wasm = path_join(&pool, scratch, "probe.wasm"),
@@ -118,16 +125,22 @@ Results *proctor_conform(const char *label, const proctor_host *host,
     return results_checked(run.results, error);
 }
 
+Results *proctor_conform(const char *label, const proctor_host *host,
+                         const proctor_conform_options *options, Error *error) {
+    return judge_host(label, host, options, 0, error);
+}
+
 Results *proctor_conform_command(const char *command, const proctor_conform_options *options,
                                  Error *error) {
     proctor_host host = command ? command_host : own_host;
-    HostCommand program = {command, timeout_of(options)};
+    HostCommand program = {command, timeout_of(options), lifetime_of(options)};
     Plugin *plugin =
         command ? NULL : proctor_plugin_from_bytes("probe", probe, sizeof probe, error);
     host.context = command ? (void *)&program : plugin;
     bool ready = command || (plugin && module_prepare(plugin->module, TIER_BASELINE, error));
     Results *results =
-        ready ? proctor_conform(command ? command : "proctor", &host, options, error) : NULL;
+        ready ? judge_host(command ? command : "proctor", &host, options, COMMAND_GRACE, error)
+              : NULL;
     proctor_plugin_free(plugin);
     return results;
 }

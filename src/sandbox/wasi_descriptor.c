@@ -213,12 +213,12 @@ DESCRIPTOR_CALL(fd_fdstat_set_flags) {
 DESCRIPTOR_CALL(fd_fdstat_set_rights) { return WASI_NOTSUP; }
 
 DESCRIPTOR_CALL(fd_prestat_get) {
-    if (!descriptor->preopened) return WASI_BADF;
+    if (!descriptor->mount || !descriptor->preopened) return WASI_BADF;
     return wasi_put_int(sandbox, arguments[1], strlen(descriptor->mount->guest) << 32, 8);
 }
 
 DESCRIPTOR_CALL(fd_prestat_dir_name) {
-    if (!descriptor->preopened) return WASI_BADF;
+    if (!descriptor->mount || !descriptor->preopened) return WASI_BADF;
     Bytes name = bytes_of(descriptor->mount->guest);
     return arguments[2] < name.size ? WASI_NAMETOOLONG : wasi_put(sandbox, arguments[1], name);
 }

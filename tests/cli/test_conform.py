@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shlex
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from conftest import ROOT, proctor, write
 SCENARIO_TABLE = (ROOT / "docs/conform.md").read_text().split("\n## ")[1]
 STEMS = re.findall(r"^\| `([a-z-]+)` ", SCENARIO_TABLE, re.M)
 CREATED = """read request; echo '{"ok": true}'; read request; """
+CHILD = "sleep 600 & echo $! >>pids; "
 
 
 def host(*flaws):
@@ -73,19 +75,29 @@ def test_a_host_that_dies_or_babbles_fails_everything(command, message):
     assert all(message in json.dumps(report) for report in failed.values())
 
 
-def is_running(pid):
+def ends(pid):
     try:
-        return "sleep" in Path(f"/proc/{pid}/cmdline").read_text()
-    except OSError:
-        return False
+        process = os.pidfd_open(int(pid))
+    except ProcessLookupError:
+        return True
+    ended, _, _ = select.select([process], [], [], 60)
+    os.close(process)
+    return ended
 
 
 @pytest.mark.parametrize("before", ["", CREATED])
 def test_a_host_that_hangs_is_stopped_with_its_children(before):
-    failed = failures("--host", before + "sleep 600 & echo $! >>pids; wait", "--timeout", "300ms")
+    failed = failures("--host", before + CHILD + "wait", "--timeout", "300ms")
     assert list(failed) == STEMS
     assert "did not answer within 300ms" in json.dumps(failed)
-    assert not any(map(is_running, Path("pids").read_text().split()))
+    assert all(map(ends, Path("pids").read_text().split()))
+
+
+def test_a_host_that_dawdles_is_stopped_with_its_children():
+    dawdler = CHILD + """while read request; do sleep 0.12; echo '{"ok": true}'; done"""
+    failed = failures("--host", dawdler, "--timeout", "200ms")
+    assert "the host did not" in json.dumps(failed["read-only-holds"])
+    assert all(map(ends, Path("pids").read_text().split()))
 
 
 def test_known_failures_are_a_ratchet():
