@@ -18,8 +18,8 @@ static bool load_main(Plugin *plugin, const char *path, Error *error) {
 }
 
 static bool is_manifest(const char *path, Bytes contents) {
-    return path_ends_with(path, ".json") ||
-           bytes_start_with(text_trim(text_without_mark(contents)), "{");
+    Bytes text = contents.data ? text_trim(text_without_mark(contents)) : contents;
+    return path_ends_with(path, ".json") || (text.data && bytes_start_with(text, "{"));
 }
 
 // With `module`, `path` is a manifest whatever it is called; an empty one changes nothing more.
