@@ -10,6 +10,9 @@
 //
 // Threads. Games, plugins and finished scripts may be shared. Any other handle belongs to one
 // thread at a time. Guests run on the caller's stack, which needs PROCTOR_STACK_SIZE.
+//
+// Signals. A guest's trap is caught by handlers for SIGILL, SIGSEGV and SIGFPE, which the first
+// load installs and which pass other faults on. A program that replaces them later dies at a trap.
 #ifndef PROCTOR_H
 #define PROCTOR_H
 

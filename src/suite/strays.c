@@ -7,9 +7,8 @@
 #include <fnmatch.h>
 
 static bool matches_path(const char *pattern, const char *path) {
-    for (const char *tail = path; tail; tail = strchr(tail, '/'), tail += tail != NULL)
-        if (fnmatch(pattern, tail, 0) == 0) return true;
-    return false;
+    const char *slash = strchr(path, '/');
+    return fnmatch(pattern, path, 0) == 0 || (slash && matches_path(pattern, slash + 1));
 }
 
 bool matches_filters(const proctor_test_options *options, const char *name, const char *path) {
