@@ -131,6 +131,6 @@ void proctor_game_free(Game *game) {
 char *proctor_game_meta(const Game *game) {
     Buffer text = {0};
     if (!game_is_playable(game)) return NULL;
-    json_add(&text, json_incref(game->meta.json), JSON_INDENT(2));
+    json_add_borrowed(&text, game->meta.json, JSON_INDENT(2));
     return buffer_take(&text);
 }

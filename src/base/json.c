@@ -29,9 +29,13 @@ static int add_chunk(const char *chunk, size_t size, void *out) {
     return 0;
 }
 
-void json_add(Buffer *out, json_t *value, size_t flags) {
+void json_add_borrowed(Buffer *out, const json_t *value, size_t flags) {
     if (json_dump_callback(value, add_chunk, out, flags | JSON_ENCODE_ANY) != 0) out->failed = true;
     buffer_byte(out, '\n');
+}
+
+void json_add(Buffer *out, json_t *value, size_t flags) {
+    json_add_borrowed(out, value, flags);
     json_decref(value);
 }
 

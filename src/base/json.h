@@ -15,7 +15,11 @@ static inline Bytes json_bytes(const json_t *string) {
 // Parses any JSON value; null, with `problem` (which may be null) filled in, if it is not one.
 json_t *json_parse(Bytes text, json_error_t *problem);
 
-// Adds the value's text and a newline, and releases it. A null value fails the buffer.
+// Adds the value's text and a newline. It only reads, so threads may share the value. A null value
+// fails the buffer.
+void json_add_borrowed(Buffer *out, const json_t *value, size_t flags);
+
+// The same, and releases the value.
 void json_add(Buffer *out, json_t *value, size_t flags);
 
 // Builders that pass a failure on: each takes both references, and gives null if either is null.

@@ -80,4 +80,4 @@ typedef struct {
 } GlobalValue;
 
 GlobalValue instance_global(Instance *instance, uint32_t global);
-void instance_set_global(Instance *instance, uint32_t global, GlobalValue value);
+void instance_set_global(Instance *instance, uint32_t global, GlobalValue bits);

@@ -33,7 +33,7 @@ void proctor_report_free(Report *report) {
 void report_describe_game(Report *report, const Game *game) {
     Buffer text = {0};
     if (!game_is_playable(game)) return;
-    json_add(&text, json_incref(game->meta.json), JSON_COMPACT);
+    json_add_borrowed(&text, game->meta.json, JSON_COMPACT);
     report->meta = pool_take(&report->pool, &text);
     report->name = pool_text(&report->pool, bytes_of(game->meta.slug));
     report->has_leaderboard = game->meta.has_leaderboard;

@@ -13,7 +13,7 @@ FUZZ(input) {
         require(meta.max_players <= MOST_SEATS && meta.control_count <= MOST_CONTROLS);
     }
     Buffer text = {0};
-    json_add(&text, json_incref(meta.json), JSON_COMPACT);
+    json_add_borrowed(&text, meta.json, JSON_COMPACT);
     require_showable(buffer_text(&text));
     json_t *again = json_parse(buffer_bytes(&text), NULL);
     require(json_equal(again, meta.json));

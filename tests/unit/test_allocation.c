@@ -6,7 +6,7 @@
 #include "support.h"
 
 // The allocation that takes this to zero fails.
-static int64_t countdown;
+static _Atomic int64_t countdown;
 
 static bool may_allocate(void) { return --countdown != 0; }
 
@@ -162,6 +162,61 @@ TEST(a_room_and_its_snapshot) {
     proctor_game_free(game);
 }
 
+typedef struct {
+    const Report *report;
+    proctor_format format;
+} Rendering;
+
+static char *render(const void *subject, Error *error) {
+    const Rendering *rendering = subject;
+    return or_no_memory(proctor_report_render(rendering->report, rendering->format), error);
+}
+
+TEST(rendering_a_failure) {
+    static const proctor_format formats[] = {PROCTOR_TEXT, PROCTOR_ANSI, PROCTOR_JSON,
+                                             PROCTOR_HTML};
+    proctor_game *game = load_guest("trap-close");
+    Script *script = script_of(STEPS({PROCTOR_JOIN}, {PROCTOR_SHOT, .name = "a"}, {PROCTOR_CLOSE}));
+    Report *report = proctor_smoke(game, script, true, NULL);
+    for (size_t i = 0; i < COUNT(formats); i++)
+        fail_each_allocation(render, &(Rendering){report, formats[i]}, "unreachable");
+    proctor_report_free(report);
+    proctor_script_free(script);
+    proctor_game_free(game);
+}
+
+static char *check_quickly(const void *subject, Error *error) {
+    const char *path = subject;
+    Results *results = proctor_check(&path, 1, &(proctor_check_options){.quick = true}, error);
+    if (!results) return NULL;
+    Report *report = results->reports.items[0];
+    char *answer = NULL;
+    if (report->error)
+        error_write(error, "%s", report->error);
+    else
+        results->reports.items[0] = NULL, answer = summarise(report, error);
+    proctor_results_free(results);
+    return answer;
+}
+
+TEST(a_quick_check) { fail_each_allocation(check_quickly, GUESTS "clean.wasm", "passed"); }
+
+static char *call_plugin(const void *path, Error *error) {
+    proctor_plugin *plugin = proctor_plugin_load(path, error);
+    proctor_sandbox *sandbox =
+        plugin ? proctor_sandbox_open(plugin, &(proctor_sandbox_options){.few_calls = true}, error)
+               : NULL;
+    proctor_call call;
+    char *answer = NULL;
+    if (sandbox && proctor_sandbox_call(sandbox, "echo", "hello", 5, &call, error))
+        answer = or_no_memory(proctor_clean_text(call.output, call.output_size), error);
+    proctor_sandbox_free(sandbox);
+    proctor_plugin_free(plugin);
+    return answer;
+}
+
+TEST(calling_a_plugin) { fail_each_allocation(call_plugin, GUESTS "plugin.wasm", "hello"); }
+
 static char *rewrite_golden(const void *text, Error *error) {
     Shot shot = {0};
     Buffer again = {0};
@@ -185,6 +240,9 @@ int main(void) {
         cmocka_unit_test(scenarios_that_fail),
         cmocka_unit_test(games_that_fail),
         cmocka_unit_test(a_room_and_its_snapshot),
+        cmocka_unit_test(rendering_a_failure),
+        cmocka_unit_test(a_quick_check),
+        cmocka_unit_test(calling_a_plugin),
         cmocka_unit_test(a_golden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

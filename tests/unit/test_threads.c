@@ -3,7 +3,44 @@
 #include "base/parallel.h"
 #include "support.h"
 
+#include <pthread.h>
+#include <wasmtime.h>
+
 enum { THREADS = 4, ROOMS = 24 };
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer and the linker choose these names
+
+// Wasmtime is not instrumented, so the sanitizer sees its calls to malloc but not the atomics that
+// order them. Only its Rust names have "::", and no report of an access of ours lists one.
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void) {
+    return "race:::\nsignal:::";
+}
+
+// Nor does it see Wasmtime unmap one guest's memory and map another's at the same address. This
+// lock shows it the order that the kernel gives those two.
+static pthread_mutex_t mapping = PTHREAD_MUTEX_INITIALIZER;
+
+__typeof__(wasmtime_instance_new) __real_wasmtime_instance_new;
+__typeof__(wasmtime_store_delete) __real_wasmtime_store_delete;
+
+wasmtime_error_t *__wrap_wasmtime_instance_new(wasmtime_context_t *store,
+                                               const wasmtime_module_t *module,
+                                               const wasmtime_extern_t *imports, size_t count,
+                                               wasmtime_instance_t *instance, wasm_trap_t **trap) {
+    pthread_mutex_lock(&mapping);
+    wasmtime_error_t *problem =
+        __real_wasmtime_instance_new(store, module, imports, count, instance, trap);
+    pthread_mutex_unlock(&mapping);
+    return problem;
+}
+
+void __wrap_wasmtime_store_delete(wasmtime_store_t *store) {
+    pthread_mutex_lock(&mapping);
+    __real_wasmtime_store_delete(store);
+    pthread_mutex_unlock(&mapping);
+}
+
+// NOLINTEND(bugprone-reserved-identifier)
 
 typedef struct {
     proctor_game *game;

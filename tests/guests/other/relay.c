@@ -9,8 +9,11 @@ EXPORT("meta") int meta(void) {
     return reply();
 }
 
-#define CALLBACK(name) EXPORT(#name) int name(void) { return 0; }
-CALLBACK(start) CALLBACK(join) CALLBACK(leave) CALLBACK(wake) CALLBACK(close)
+EXPORT("start") int start(void) { return 0; }
+EXPORT("join") int join(void) { return 0; }
+EXPORT("leave") int leave(void) { return 0; }
+EXPORT("wake") int wake(void) { return 0; }
+EXPORT("close") int close(void) { return 0; }
 
 EXPORT("input") int input(void) {
     take_context();
