@@ -54,7 +54,7 @@ const char *buffer_text(Buffer *buffer) {
 char *buffer_take(Buffer *buffer) {
     char *text = NULL;
     if (!buffer->failed && buffer_reserve(buffer, 0)) {
-        buffer->data[buffer->size] = 0;
+        buffer_text(buffer);
         text = (char *)buffer->data;
         buffer->data = NULL;
     }

@@ -50,6 +50,7 @@ static inline Bytes bytes_after(Bytes bytes, size_t skipped) {
 }
 
 static inline int bytes_compare(Bytes a, Bytes b) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only empty bytes may be null
     int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
@@ -72,6 +73,7 @@ static inline bool bytes_contain(Bytes whole, Bytes part) {
 
 // memcpy, but an empty source may be null.
 static inline void bytes_copy(void *to, Bytes from) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only empty bytes may be null
     if (from.size) memcpy(to, from.data, from.size);
 }
 

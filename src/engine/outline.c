@@ -67,7 +67,8 @@ enum { MOST_ENTRIES = 1000000 };
 static bool read_entries(Outline *outline, SectionId id, Error *error) {
     Reader reader = reader_of(outline->sections[id]);
     uint32_t count = reader.size ? read_index(&reader) : 0;
-    if (count > MOST_ENTRIES) reader_fail(&reader);
+    if (count > MOST_ENTRIES)
+        return fail(error, "section %d has more than %d entries", id, MOST_ENTRIES);
     for (; count && !reader.failed; count--)
         if (!entry_readers[id](outline, &reader, error)) return false;
     return !reader.failed || fail(error, "not valid WebAssembly 2.0: section %d is damaged", id);

@@ -34,7 +34,7 @@ static FIELD_READER(read_bytes_value) {
 }
 
 static FIELD_READER(read_text) {
-    Bytes text;
+    Bytes text = {0};
     if (!read_bytes_value(parser, node, field, &text)) return false;
     *(const char **)target = (const char *)text.data;
     return (text.size && !memchr(text.data, 0, text.size)) ||

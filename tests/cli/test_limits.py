@@ -121,7 +121,7 @@ FILES = {
     "text": (b"(module)", "not a WebAssembly file"),
     "component": (b"\0asm\x0d\0\1\0", "a component"),
     "cut short": (b"\0asm\1\0\0\0\1\x7f", "cut short"),
-    "many entries": (b"\0asm\1\0\0\0\1\3\xc1\x84\x3d", "section 1 is damaged"),
+    "many entries": (b"\0asm\1\0\0\0\1\3\xc1\x84\x3d", "more than 1000000 entries"),
     "no exports": (b"\0asm\1\0\0\0", 'not a shellcade game: it has no "shellcade_abi" export'),
 }
 

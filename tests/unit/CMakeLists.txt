@@ -20,4 +20,7 @@ foreach(source IN LISTS programs)
   add_test(NAME ${label} COMMAND ${name})
   set_tests_properties(${label} PROPERTIES ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endforeach()
-target_link_options(test_threads PRIVATE -Wl,--wrap=wasmtime_instance_new,--wrap=wasmtime_store_delete)
+target_link_options(test_threads PRIVATE -Wl,--wrap=wasmtime_instance_new,--wrap=wasmtime_store_delete
+                    -Wl,--wrap=wasmtime_config_parallel_compilation_set)
+# glibc counts the freed blocks that a thread keeps at hand as in use.
+set_property(TEST unit/churn APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)

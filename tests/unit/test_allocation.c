@@ -79,11 +79,10 @@ static char *load_game(const void *path, Error *error) {
 TEST(loading_a_game) { fail_each_allocation(load_game, GUESTS "mirror-3.wasm", "passed"); }
 
 TEST(compiling_a_game) {
-    char *cache = getenv("XDG_CACHE_HOME");
-    assert_non_null(cache);
+    const char *cache = getenv("XDG_CACHE_HOME");
     setenv("XDG_CACHE_HOME", "/dev/null", true);
     fail_each_allocation(load_game, GUESTS "relay.wasm", "passed");
-    setenv("XDG_CACHE_HOME", cache, true);
+    setenv("XDG_CACHE_HOME", cache ? cache : "", true);
 }
 
 typedef struct {

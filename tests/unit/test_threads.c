@@ -10,10 +10,18 @@ enum { THREADS = 4, ROOMS = 24 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer and the linker choose these names
 
-// Wasmtime is not instrumented, so the sanitizer sees its calls to malloc but not the atomics that
-// order them. Only its Rust names have "::", and no report of an access of ours lists one.
+// Wasmtime allocates inside a trap's handler, which is safe when the trap is a guest's.
 __attribute__((visibility("default"))) const char *__tsan_default_suppressions(void) {
-    return "race:::\nsignal:::";
+    return "signal:::";
+}
+
+// Wasmtime is not instrumented, so the sanitizer sees its compiler's threads call malloc but not
+// the atomics that order them. Suppressing those reports would hide races in host functions too.
+__typeof__(wasmtime_config_parallel_compilation_set)
+    __real_wasmtime_config_parallel_compilation_set;
+
+void __wrap_wasmtime_config_parallel_compilation_set(wasm_config_t *config, bool parallel) {
+    __real_wasmtime_config_parallel_compilation_set(config, false);
 }
 
 // Nor does it see Wasmtime unmap one guest's memory and map another's at the same address. This
