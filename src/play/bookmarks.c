@@ -1,12 +1,9 @@
 #include "play/bookmarks.h"
 
-#include <stdlib.h>
-
 #define BOOKMARK_INTERVAL (2 * SECOND)
-enum { MOST_BOOKMARKS = 16 };
 
-static Bookmark *latest(const Bookmarks *bookmarks) {
-    return bookmarks->kept.count ? &bookmarks->kept.items[bookmarks->kept.count - 1] : NULL;
+static Bookmark *latest(Bookmarks *bookmarks) {
+    return bookmarks->count ? &bookmarks->kept[bookmarks->count - 1] : NULL;
 }
 
 static void bookmark_free(Bookmark *bookmark) {
@@ -20,8 +17,7 @@ bool bookmarks_open(Bookmarks *bookmarks, Runner *runner) {
 }
 
 void bookmarks_free(Bookmarks *bookmarks) {
-    EACH(bookmark, &bookmarks->kept) bookmark_free(bookmark);
-    free(bookmarks->kept.items);
+    for (size_t i = 0; i < bookmarks->count; i++) bookmark_free(&bookmarks->kept[i]);
     spares_free(&bookmarks->spares);
     checkpoint_free(bookmarks->fresh);
     *bookmarks = (Bookmarks){0};
@@ -46,15 +42,19 @@ void bookmarks_offer(Bookmarks *bookmarks, Runner *runner, const Buffer *log) {
                          .advanced = steps->items[steps->count - 1].amount,
                          .total = runner->total};
     buffer_add(&bookmark.log, buffer_bytes(log));
-    if (!bookmark.fork || bookmark.log.failed || !vector_push(&bookmarks->kept, bookmark))
+    if (!bookmark.fork || bookmark.log.failed) {
         bookmark_free(&bookmark);
-    if (bookmarks->kept.count <= MOST_BOOKMARKS) return;
-    bookmark_free(bookmarks->kept.items);
-    vector_remove(&bookmarks->kept, 0);
+        return;
+    }
+    if (bookmarks->count == MOST_BOOKMARKS) {
+        bookmark_free(bookmarks->kept);
+        memmove(bookmarks->kept, bookmarks->kept + 1, --bookmarks->count * sizeof bookmark);
+    }
+    bookmarks->kept[bookmarks->count++] = bookmark;
 }
 
 bool bookmarks_trim(Bookmarks *bookmarks, const Script *script) {
-    for (Bookmark *last; (last = latest(bookmarks)); bookmarks->kept.count--) {
+    for (Bookmark *last; (last = latest(bookmarks)); bookmarks->count--) {
         if (last->steps <= script->steps.count &&
             last->advanced <= script->steps.items[last->steps - 1].amount)
             return true;
@@ -64,7 +64,7 @@ bool bookmarks_trim(Bookmarks *bookmarks, const Script *script) {
 }
 
 bool bookmarks_resume(Bookmarks *bookmarks, Runner *runner, Buffer *log, Error *error) {
-    const Bookmark *from = latest(bookmarks);
+    const Bookmark *from = &bookmarks->kept[bookmarks->count - 1];
     const Steps *steps = &runner->script->steps;
     if (!fork_rewind(from->fork, runner, &bookmarks->spares, bookmarks->fresh, error)) return false;
     while (runner->shots.count > from->shots)

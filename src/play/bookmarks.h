@@ -3,6 +3,8 @@
 
 #include "scenario/fork.h"
 
+enum { MOST_BOOKMARKS = 16 };
+
 typedef struct {
     Fork *fork;
     size_t steps, shots;
@@ -15,7 +17,8 @@ typedef struct {
 typedef struct {
     Checkpoint *fresh;
     Spares spares;
-    VECTOR(Bookmark) kept; // oldest first
+    Bookmark kept[MOST_BOOKMARKS]; // oldest first
+    size_t count;
 } Bookmarks;
 
 // The runner must have run nothing. False when out of memory.

@@ -83,14 +83,24 @@ function drawRun([text, columns, foreground, background, style]) {
 function drawScreen(caption, rows, marks = []) {
   const grid = make("div", "grid", !rows && make("p", "absent", "no frame"));
   for (const row of rows ?? []) grid.append(make("div", "row", ...row.map(drawRun)));
-  for (const cell of marks) {
-    const mark = grid.appendChild(make("mark", "")), row = Math.floor(cell / COLUMNS);
-    mark.title = `row ${row}, column ${cell % COLUMNS}`;
-    mark.style.setProperty("--row", String(row));
-    mark.style.setProperty("--column", String(cell % COLUMNS));
+  // Neighbours share an outline, which would otherwise hide a changed word.
+  for (let at = 0, count; at < marks.length; at += count) {
+    const row = Math.floor(marks[at] / COLUMNS), column = marks[at] % COLUMNS;
+    count = 1;
+    while (column + count < COLUMNS && marks[at + count] === marks[at] + count) count++;
+    const mark = grid.appendChild(make("mark", ""));
+    mark.title = `row ${row}, column ${column}${count > 1 ? ` to ${column + count - 1}` : ""}`;
+    mark.style.cssText = `--row: ${row}; --column: ${column}; --count: ${count}`;
   }
   return make("figure", "screen", make("figcaption", "", caption), make("div", "glass", grid));
 }
+
+/**
+ * One screen leaves room for the rest beside it.
+ * @type {(count: number, screens: HTMLElement, rest: HTMLElement) => HTMLElement}
+ */
+const stage = (count, screens, rest) =>
+  make("div", count === 1 ? "stage solo" : "stage", count > 0 && screens, rest);
 
 // ---- The timeline ----
 
@@ -166,10 +176,9 @@ function drawEvents(moments, seek) {
   };
 }
 
-/** @param {Moment} moment */
+/** A step's number means something only if it came from a file. @param {Moment} moment */
 function describeMoment({ time, step, line }) {
-  const parts = [`${time.toFixed(2)}s`, step < 0 ? "start" : `step ${step + 1}`];
-  return joined([...parts, line && `line ${line}`], ", ");
+  return joined([`${time.toFixed(2)}s`, line && `step ${step + 1}, line ${line}`], ", ");
 }
 
 /**
@@ -222,7 +231,7 @@ function drawPlayer(holder, { moments, seats, rows, deadline, memory_limit }, st
   holder.replaceChildren(
     make("div", "controls", toggle, button("back", () => seek(index - 1), "Back"),
       button("next", () => seek(index + 1), "Next"), slider, place),
-    make("div", seats.length === 1 ? "stage solo" : "stage", seats.length > 0 && screens,
+    stage(seats.length, screens,
       make("div", "gauges", make("div", "", views[0].element, views[1].element),
         views[2].element)));
   show(start);
@@ -283,11 +292,12 @@ function drawFinding(report, finding, onTimeline) {
     make("h3", "", badge(status), finding.name, onTimeline),
     make("pre", "detail", finding.detail.trimEnd()),
     make("p", "quiet facts", joined(facts, " · ")),
-    make("div", "screens", ...screens.map(({ caption, rows, marks }) =>
-      drawScreen(`seat ${finding.seat}${caption && `, ${caption}`}`, rows, marks))),
-    make("div", "blocks",
-      block("Backtrace", finding.backtrace), block("Last log lines", finding.log),
-      block("This scenario reproduces it", finding.scenario), block("Run", finding.command)));
+    stage(screens.length,
+      make("div", "screens", ...screens.map(({ caption, rows, marks }) =>
+        drawScreen(`seat ${finding.seat}${caption && `, ${caption}`}`, rows, marks))),
+      make("div", "blocks",
+        block("Backtrace", finding.backtrace), block("Last log lines", finding.log),
+        block("This scenario reproduces it", finding.scenario), block("Run", finding.command))));
 }
 
 /** @param {Verdict} verdict */

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_INLINE_SCENARIO = 40, MOST_ROWS_WITH_CARETS = 4 };
+enum { LONGEST_INLINE_SCENARIO = 40, MOST_ROWS_WITH_CARETS = 8 };
 
 #define INDENT "    "
 

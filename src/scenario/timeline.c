@@ -6,6 +6,9 @@
 
 enum { LONGEST_EVENTS = 1500, LONGEST_MERGED_EVENTS = 400 };
 
+// About 2 MiB of JSON.
+enum { MOST_RUNS = 80000 };
+
 static void moment_free(Moment *moment) {
     for (size_t i = 0; i < TIMELINE_SEATS; i++) frame_assign(&moment->screens[i], NULL);
     buffer_free(&moment->events);
@@ -38,23 +41,28 @@ static void fold(Moment *earlier, Moment *later) {
 
 static void thin(Timeline *timeline) {
     Moment *moments = timeline->spread.items;
-    timeline->spread.count /= 2;
-    for (size_t i = 0; i < timeline->spread.count; i++) {
-        fold(&moments[2 * i], &moments[2 * i + 1]);
-        moments[i] = moments[2 * i + 1];
+    size_t count = timeline->spread.count;
+    timeline->spread.count = 0;
+    for (size_t i = 0; moments && i < count; i += 2) {
+        if (i + 1 < count) fold(&moments[i], &moments[i + 1]);
+        moments[timeline->spread.count++] = moments[MIN(i + 1, count - 1)];
     }
     timeline->stride = timeline->stride * 2 + 1;
 }
 
-static void age(Timeline *timeline, Moment moment) {
-    Moment *last =
-        timeline->spread.count ? &timeline->spread.items[timeline->spread.count - 1] : NULL;
+// Moves the oldest moment of the tail to the spread.
+static void age(Timeline *timeline) {
+    Moment moment = timeline->tail.items[0],
+           *last =
+               timeline->spread.count ? &timeline->spread.items[timeline->spread.count - 1] : NULL;
+    vector_remove(&timeline->tail, 0);
     if (last && last->callbacks <= timeline->stride) {
         fold(last, &moment);
         *last = moment;
         return;
     }
     if (timeline->spread.count == TIMELINE_SPREAD) thin(timeline);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
     if (!vector_push(&timeline->spread, moment)) timeline->failed = true, moment_free(&moment);
 }
 
@@ -78,10 +86,7 @@ static void end_moment(Timeline *timeline, const Event *event) {
     timeline->current = (Moment){0};
     for (size_t i = 0; i < timeline->seat_count; i++)
         frame_assign(&moment.screens[i], room_screen(runner_room(runner), timeline->seats[i]));
-    if (timeline->tail.count == TIMELINE_TAIL) {
-        age(timeline, timeline->tail.items[0]);
-        vector_remove(&timeline->tail, 0);
-    }
+    if (timeline->tail.count == TIMELINE_TAIL) age(timeline);
     if (!vector_push(&timeline->tail, moment)) timeline->failed = true, moment_free(&moment);
 }
 
@@ -123,12 +128,16 @@ typedef struct {
     Table places; // of each row's hash
 } RowBook;
 
+static Bytes row_key(Frame *frame, int row) {
+    if (!(frame->hashed_rows >> row & 1)) frame_hash(frame);
+    return bytes_at(&frame->row_hashes[row], sizeof(uint64_t));
+}
+
 static json_t *screen_to_json(RowBook *book, Frame *frame) {
     if (!frame) return json_null();
     json_t *places = json_array();
-    frame_hash(frame);
     for (int row = 0; row < ROWS; row++) {
-        Bytes key = bytes_at(&frame->row_hashes[row], sizeof(uint64_t));
+        Bytes key = row_key(frame, row);
         const Bytes *known = table_get(&book->places, key);
         size_t place = json_array_size(book->rows);
         if (known)
@@ -156,7 +165,49 @@ static json_t *moment_to_json(const Timeline *timeline, RowBook *book, Moment *m
                      "screens", screens);
 }
 
+// Counts the runs of cells in the rows that are not yet in `seen`.
+static size_t count_new_runs(const Moment *moment, Table *seen, Buffer *scratch) {
+    size_t runs = 0;
+    for (size_t i = 0; i < TIMELINE_SEATS; i++) {
+        Frame *frame = moment->screens[i];
+        for (int row = 0; frame && row < ROWS; row++) {
+            if (table_get(seen, row_key(frame, row))) continue;
+            scratch->failed |= !table_set(seen, row_key(frame, row), (Bytes){0});
+            for (int column = 0; column < COLUMNS; runs++)
+                column = screen_run_end(frame, row, column, scratch);
+        }
+    }
+    return runs;
+}
+
+static bool is_too_large(Timeline *timeline) {
+    Table seen = {0};
+    Buffer scratch = {0};
+    size_t runs = 0;
+    EACH(moment, &timeline->spread)
+    if (runs <= MOST_RUNS) runs += count_new_runs(moment, &seen, &scratch);
+    EACH(moment, &timeline->tail)
+    if (runs <= MOST_RUNS) runs += count_new_runs(moment, &seen, &scratch);
+    timeline->failed |= scratch.failed;
+    table_free(&seen);
+    buffer_free(&scratch);
+    return runs > MOST_RUNS;
+}
+
+// A game that repaints every cell shares no rows between moments, so it keeps fewer moments. Two
+// always fit.
+static void shrink_to_fit(Timeline *timeline) {
+    _Static_assert(2 * TIMELINE_SEATS * CELLS <= MOST_RUNS, "or this would never end");
+    while (!timeline->failed && is_too_large(timeline)) {
+        if (timeline->spread.count > timeline->tail.count)
+            thin(timeline);
+        else
+            for (size_t left = timeline->tail.count / 2; left; left--) age(timeline);
+    }
+}
+
 void timeline_finish(Timeline *timeline, Buffer *out) {
+    shrink_to_fit(timeline);
     Lane *lane = timeline->runner->lanes[ROLE_GUEST];
     RowBook book = {json_array(), {{0}, 0}};
     json_t *moments = json_array(), *seats = json_array();

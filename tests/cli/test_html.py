@@ -118,7 +118,7 @@ def test_a_golden_failure_marks_just_the_changed_cells(page):
     proctor("test", "--update")
     walker('#define ON_DRAW draw(5 * COLS + 7, "hi"); frame[12 * COLS + 40].fg[3] = 1;')
     open_test_report(page, status=1)
-    changed = ["row 5, column 7", "row 5, column 8", "row 12, column 40"]
+    changed = ["row 5, column 7 to 8", "row 12, column 40"]
     assert page.marks() == changed * 2
     assert sorted("hi" in grid for grid in page.texts(".finding .grid")) == [False, True]
     assert "a.scenario.yaml:3" in page.text(".facts")
@@ -207,6 +207,20 @@ def test_a_long_run_stays_small_and_keeps_its_inputs_and_peaks(page):
     mouse = webdriver.ActionChains(page.driver)
     mouse.move_to_element_with_offset(plot, -plot.rect["width"] // 4, 0).click().perform()
     assert page.text(".memory .reading") == "3.1 MiB"
+
+
+def test_a_game_that_repaints_every_cell_is_thinned_and_then_left_out(page):
+    game = walker(
+        "#define ON_DRAW for (u32 i = COLS; i < CELLS; i++)"
+        "frame[i] = (Cell){.rune = '#', .fg = {1, ticks, i >> 8, i}, .bg = {1, 200, 0, 0}};"
+    )
+    for name in "abcd":
+        scenario(game, "{advance: 6s}, {expect: {text: WALK}}", name)
+    open_test_report(page)
+    assert Path("report.html").stat().st_size < 4.1 * 2**20
+    assert "tick 120" in page.text(".row:first-child") and page.all(".left-out") == []
+    page.all("nav button")[3].click()
+    assert "left out" in page.text(".left-out")
 
 
 def test_a_flood_of_logs_is_counted(page):
