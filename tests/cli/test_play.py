@@ -1,5 +1,6 @@
 """`proctor play`, typed into a shell in tmux."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -84,6 +85,10 @@ def terminal():
     with tempfile.TemporaryDirectory() as folder:
         opened = Terminal(f"{folder}/tmux")
         yield opened
+        # A hangup comes with SIGCONT, which can leave LeakSanitizer's last check spinning.
+        if Path("pid").exists() and not Path("modes-after").exists():
+            with contextlib.suppress(ProcessLookupError):
+                opened.signal(signal.SIGKILL)
         opened.tmux("kill-server")
 
 
@@ -143,6 +148,7 @@ def test_the_real_clock_drives_the_game_until_it_is_paused(terminal):
     assert re.search(rf"paused {(ticks + 2) / 100:.2f}s \| work 0\.\d\dms \| 3\.1 MiB", screen)
     terminal.type("C-p")
     terminal.wait_for("playing")
+    terminal.quit()
 
 
 # Grows its memory and logs at each wake, so that going back has both to undo.
@@ -208,6 +214,7 @@ def test_logs_are_shown_and_not_obeyed(terminal):
     assert "WALK" not in terminal.wait_for("a\ufffd[2Jb")
     terminal.type("C-l")
     terminal.wait_for("WALK")
+    terminal.quit()
 
 
 def test_a_rebuilt_game_is_replayed_to_the_same_point(terminal):
@@ -231,6 +238,7 @@ def test_resizing_redraws_to_fit(terminal):
     terminal.wait_until(lambda screen: screen.endswith("last row\n") and "needs" not in screen)
     terminal.type("C-p")
     terminal.wait_for("paused")
+    terminal.quit()
 
 
 def test_only_changed_rows_are_written(terminal):
@@ -240,6 +248,7 @@ def test_only_changed_rows_are_written(terminal):
     written = Path("written")
     terminal.wait_until(lambda _: written.exists() and b"score 1" in written.read_bytes())
     assert b"WALK" not in written.read_bytes()
+    terminal.quit()
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
