@@ -250,8 +250,8 @@ bool proctor_session_step(proctor_session *session, proctor_step step, proctor_e
 // Moves the clock by one heartbeat, and wakes the game.
 bool proctor_session_beat(proctor_session *session, proctor_error *error);
 
-// Each replays the play from its start: without its last stretch, or on another build, which it
-// then borrows in the first one's place.
+// Undoes the play's last stretch; or replays all of it on another build, which it then borrows in
+// the first one's place.
 bool proctor_session_rewind(proctor_session *session, int64_t nanoseconds, proctor_error *error);
 bool proctor_session_reload(proctor_session *session, const proctor_game *game,
                             proctor_error *error);
