@@ -28,8 +28,9 @@ class Run:
     output: str
 
 
-def run(*command: Word, cold: bool = False) -> Run:
-    """A verdict of failure is fine: real games have real faults."""
+def run(*command: Word, cold: bool = False, may_fail: bool = False) -> Run:
+    """A search may always fail a game: real games have real faults."""
+    may_fail |= command[1] in ("check", "explore")
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
         env = os.environ | ({"XDG_CACHE_HOME": cache} if cold else {})
         began = time.perf_counter()
@@ -39,7 +40,7 @@ def run(*command: Word, cold: bool = False) -> Run:
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         text = output.read()
-    if child.returncode not in ((0, 1) if command[1] in ("check", "explore") else (0,)):
+    if child.returncode not in (0, int(may_fail)):
         raise SystemExit(f"{command} exited with {child.returncode}:\n{text}")
     return Run(seconds, usage.ru_maxrss / 1024, text)
 
@@ -99,9 +100,12 @@ def growth(kit: Path, games: list[Path]) -> None:
     table("Game", "6 minutes of play", "An hour", "C API wake, µs", "Inside the callback")
     for game in games:
         run(PROCTOR, *smoke(game, WAKES))
-        runs = [run(PROCTOR, *smoke(game, wakes)) for wakes in (7200, 72000)]
+        runs = [run(PROCTOR, *smoke(game, wakes), may_fail=True) for wakes in (7200, 72000)]
         whole, inside = map(float, run(BUILD / "bench/bench_wakes", game, 2, 3000).output.split())
-        cells = [f"{each.seconds:.2f} s, {each.mebibytes:.0f} MiB" for each in runs]
+        cells = [
+            "it faults" if "FAIL" in one.output else f"{one.seconds:.2f} s, {one.mebibytes:.0f} MiB"
+            for one in runs
+        ]
         row(game.parent.name, *cells, f"{whole / 1e3:.0f}", f"{inside / whole:.0%}")
 
 

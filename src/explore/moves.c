@@ -3,7 +3,13 @@
 #include "explore/players.h"
 #include "explore/trial.h"
 
-enum { TRIAL_CALLBACKS = 48, BLIND_CALLBACKS = 600, MOST_PLAYERS = 6, SINGLE_BEATS = 6 };
+enum {
+    TRIAL_CALLBACKS = 48,
+    LONG_TRIAL_CALLBACKS = 600,
+    LONG_TRIAL_ODDS = 8,
+    MOST_PLAYERS = 6,
+    SINGLE_BEATS = 6
+};
 
 static Random *dice(const Explorer *explorer) { return &explorer->trial->random; }
 static const Room *room_of(const Explorer *explorer) { return runner_room(explorer->runner); }
@@ -193,8 +199,9 @@ void play_on(Explorer *explorer) {
                                 explorer->setting->game->meta.min_players);
              left--;)
             join(explorer);
-    uint64_t length = explorer->setting->blind
-                          ? BLIND_CALLBACKS
+    // Some code is reached only by playing on through a stretch where nothing is new.
+    uint64_t length = explorer->setting->blind || random_one_in(dice(explorer), LONG_TRIAL_ODDS)
+                          ? LONG_TRIAL_CALLBACKS
                           : 1 + random_below(dice(explorer), 2 * (uint64_t)TRIAL_CALLBACKS);
     for (uint64_t made = 0; made < 2 * length && explorer->runner->total.callbacks < length &&
                             explorer_can_go_on(explorer);
