@@ -48,9 +48,9 @@ int main(int argc, char **argv) {
         setrlimit(RLIMIT_STACK, &(struct rlimit){PROCTOR_STACK_SIZE, stack.rlim_max});
     // Frames and the compiler's buffers come and go by the thousand; fetching and handing back
     // their pages each time costs more than they do.
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TOP_PAD, 4 << 20);
     // A closed pipe must not stop a command between two of the files that it writes.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
