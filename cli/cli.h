@@ -55,6 +55,9 @@ typedef struct {
 
 #define FLAG(name, kind, member, value, help)                                                      \
     { name, kind, offsetof(Arguments, member), value, help }
+#define BASE_FLAG                                                                                  \
+    FLAG("base", FLAG_PATH, base, "REF",                                                           \
+         "fail if a list of known failures has grown since this git commit")
 #define JSON_FLAG FLAG("json", FLAG_SWITCH, json, "", "print JSON instead of text")
 #define HTML_FLAG FLAG("html", FLAG_PATH, html, "F", "write a self-contained HTML report")
 #define JUNIT_FLAG FLAG("junit", FLAG_PATH, junit, "F", "write a JUnit XML report")
