@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -143,8 +144,9 @@ def search(kit: Path, games: list[Path]) -> None:
     for game in games:
         explore: list[Word] = [PROCTOR, "explore", game, "--keep-globals", "--jobs", 1]
         run(*explore, "--runs", 1)
-        explore += ["--time", "10s"]
-        guided, blind = run(*explore), run(*explore, "--blind")
+        explore += ["--time", "1m", "--out", game.parent.name]
+        with ThreadPoolExecutor() as pool:
+            guided, blind = pool.map(lambda flags: run(*explore, *flags), ([], ["--blind"]))
         (rate, edges), (_, blind_edges) = (
             re.findall(r"(\d+) callbacks/s, (\d+) of", each.output)[-1] for each in (guided, blind)
         )

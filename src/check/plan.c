@@ -82,17 +82,8 @@ static bool should_stop(Plan *plan) {
 }
 
 Script *plan_prepare(Plan *plan, Mode mode) {
-    if (should_stop(plan) || !adopt(plan, script_new())) return NULL;
-    Script *script = plan->script;
-    script->heartbeat = plan->check->game->meta.heartbeat;
-    script->room.seed = (int64_t)random_below(&plan->random, 100000);
-    script->room.mode = mode;
-    script->room.capacity = mode == MODE_SOLO ? 1 : GAME_MAXIMUM;
-    if (cast_players(script, random_below(&plan->random, CAST_SIZE),
-                     MIN(game_most_seats(plan->check->game) + 1, CAST_SIZE)))
-        return script;
-    plan->report->pool.failed = true;
-    return NULL;
+    return should_stop(plan) ? NULL
+                             : adopt(plan, cast_room(plan->check->game, mode, &plan->random));
 }
 
 Script *plan_prepare_smoke(Plan *plan) {

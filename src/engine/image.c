@@ -18,13 +18,14 @@ bool instance_copy_memory(Instance *to, Instance *from) {
     Span source = instance_memory(from, MEMORY_GUEST);
     if (!instance_grow_to(to, MEMORY_GUEST, source.size)) return false;
     Span target = instance_memory(to, MEMORY_GUEST);
+    size_t backed = MAX(instance_backing(to)->count, instance_backing(from)->count);
     PageMap maps[2];
     page_map_open(&maps[0], source);
     page_map_open(&maps[1], target);
     for (size_t page = 0; page < source.size / HOST_PAGE; page++) {
         bool in_source = page_may_be_written(&maps[0], page),
              in_target = page_may_be_written(&maps[1], page);
-        if (in_source || in_target)
+        if (in_source || in_target || page < backed)
             memcpy(target.data + page * HOST_PAGE, source.data + page * HOST_PAGE, HOST_PAGE);
     }
     page_map_close(&maps[0]);

@@ -26,6 +26,7 @@ struct Instance {
     wasmtime_memory_t memories[MEMORY_COVERAGE + 1];
     wasmtime_global_t *globals;
     wasmtime_func_t *exports; // found on first use
+    Backing backing;
     bool stopped_by_host;
 };
 
@@ -173,6 +174,7 @@ void instance_free(Instance *instance) {
     if (!instance) return;
     wasmtime_store_delete(instance->store);
     pool_free(&instance->pool);
+    free(instance->backing.names);
     free(instance);
 }
 
@@ -299,6 +301,8 @@ Span instance_memory(Instance *instance, uint32_t memory) {
     return (Span){wasmtime_memory_data(instance->context, &instance->memories[memory]),
                   wasmtime_memory_data_size(instance->context, &instance->memories[memory])};
 }
+
+Backing *instance_backing(Instance *instance) { return &instance->backing; }
 
 bool instance_grow_to(Instance *instance, uint32_t memory, size_t size) {
     size_t present = instance_memory(instance, memory).size;

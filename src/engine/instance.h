@@ -74,6 +74,16 @@ bool instance_take_refusal(Instance *instance);
 Span instance_memory(Instance *instance, uint32_t memory);
 bool instance_grow_to(Instance *instance, uint32_t memory, size_t size);
 
+// What the guest's memory holds where it has not been written, once a checkpoint has put something
+// other than the module's own data there.
+typedef struct {
+    uint64_t *names; // of each page; the instance frees it
+    size_t count;
+    size_t waste; // pages that restores have looked at for nothing since
+} Backing;
+
+Backing *instance_backing(Instance *instance);
+
 // Globals that the outline marks as saved.
 typedef struct {
     uint8_t bytes[16];

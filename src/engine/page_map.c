@@ -1,6 +1,7 @@
 #include "engine/page_map.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define IS_PRESENT (UINT64_C(1) << 63)
@@ -28,4 +29,16 @@ bool page_may_be_written(PageMap *map, size_t index) {
     }
     uint64_t entry = map->entries[index % PAGE_MAP_BATCH];
     return entry & (IS_PRESENT | IS_SWAPPED) && !(entry & IS_FROM_FILE);
+}
+
+bool pages_forget_writes(Span memory) {
+    int fd = memfd_create("proctor", MFD_CLOEXEC);
+    if (fd < 0) return false;
+    size_t done = 0;
+    for (ssize_t put; (put = write(fd, memory.data + done, memory.size - done)) > 0;)
+        done += (size_t)put;
+    bool moved = done == memory.size && mmap(memory.data, memory.size, PROT_READ | PROT_WRITE,
+                                             MAP_PRIVATE | MAP_FIXED, fd, 0) != MAP_FAILED;
+    close(fd);
+    return moved;
 }

@@ -1,5 +1,5 @@
-// Which pages of a linear memory have ever been written. The kernel knows: the rest are absent, or
-// still the module's own data. Looking at those would cost a page fault each.
+// Which pages of a linear memory have been written. The kernel knows: the rest are absent, or still
+// those of a file. Looking at those would cost a page fault each.
 #pragma once
 
 #include "engine/instance.h"
@@ -17,3 +17,7 @@ void page_map_close(const PageMap *map);
 
 // Must be asked of every page in order. Where the kernel will not say, any may have been.
 bool page_may_be_written(PageMap *map, size_t index);
+
+// Moves the contents to a file beneath the memory, so that no page counts as written. False when
+// out of memory, after which the contents may be lost.
+bool pages_forget_writes(Span memory);

@@ -1,24 +1,15 @@
 // What a trial does. Each trial leaves out some kinds of move at random, since many bugs need one
 // kind to be absent: no wake between two inputs, say.
-#include "explore/players.h"
-#include "explore/trial.h"
+#include "explore/moves.h"
 
-enum {
-    TRIAL_CALLBACKS = 48,
-    LONG_TRIAL_CALLBACKS = 600,
-    LONG_TRIAL_ODDS = 8,
-    MOST_PLAYERS = 6,
-    SINGLE_BEATS = 6
-};
+#include "explore/players.h"
+
+enum { MOST_PLAYERS = 6, SINGLE_BEATS = 6, LONGEST_HOLD = 500, LONGEST_TRIAL = 4000 };
 
 static Random *dice(const Explorer *explorer) { return &explorer->trial->random; }
 static const Room *room_of(const Explorer *explorer) { return runner_room(explorer->runner); }
 
-// Small numbers are the likeliest.
-static int64_t skewed(Explorer *explorer, int bits) {
-    return 1 + (int64_t)random_below(
-                   dice(explorer), UINT64_C(1) << random_below(dice(explorer), (uint64_t)bits + 1));
-}
+static int64_t skewed(Explorer *explorer, int bits) { return random_skewed(dice(explorer), bits); }
 
 static int some_member(Explorer *explorer) {
     const Roster *members = &room_of(explorer)->state.members;
@@ -44,8 +35,18 @@ static Input any_input(Explorer *explorer) {
     return likely_input(dice(explorer), &explorer->setting->game->meta);
 }
 
+// Two draws must not share an expression, whose order differs between compilers.
+static Step any_tap(Explorer *explorer) {
+    int seat = actor(explorer);
+    return input_step(seat, any_input(explorer));
+}
+
 static void wait_beats(Explorer *explorer, int64_t beats) {
-    explorer_step(explorer, step_of(STEP_ADVANCE, beats * explorer->runner->script->heartbeat));
+    if (!explorer->stride)
+        explorer_step(explorer, step_of(STEP_ADVANCE, beats * explorer->runner->script->heartbeat));
+    else
+        for (beats = MIN(beats, 16); beats--;)
+            explorer_step(explorer, step_of(STEP_JUMP, explorer->stride));
 }
 
 static void tap(Explorer *explorer) { press(explorer, any_input(explorer)); }
@@ -71,13 +72,22 @@ static void type_word(Explorer *explorer) {
 }
 
 static void hold(Explorer *explorer) {
-    Step step = input_step(actor(explorer), any_input(explorer));
+    Step step = any_tap(explorer);
     bool paced = random_one_in(dice(explorer), 3);
     for (int64_t left = skewed(explorer, 6); left--;) {
         explorer_step(explorer, step);
         if (paced) wait_beats(explorer, 1);
     }
 }
+
+static void press_together(Explorer *explorer, Input input) {
+    const Roster *members = &room_of(explorer)->state.members;
+    for (size_t i = 0; i < MIN(members->count, MOST_PLAYERS); i++)
+        explorer_step(explorer, input_step(members->seats[i], input));
+}
+
+// Lobbies and votes wait for everyone.
+static void chorus(Explorer *explorer) { press_together(explorer, any_input(explorer)); }
 
 // Short waits go a beat at a time, so that the search can stop on any of them.
 static void wait_briefly(Explorer *explorer) {
@@ -121,6 +131,18 @@ static void echo(Explorer *explorer) {
     explorer_step(explorer, last);
 }
 
+// What has reached new code in one place may well do so in another.
+static void borrow(Explorer *explorer) {
+    const States *states = &explorer->setting->corpus->by_kind[NEW_CODE];
+    if (!states->count) return;
+    const Steps *steps = &states->items[random_below(dice(explorer), states->count)]->steps;
+    for (size_t left = MIN(steps->count, (size_t)skewed(explorer, 3)); left; left--) {
+        const Step *step = &steps->items[steps->count - left];
+        if (step->kind == STEP_INPUT) press(explorer, step->input);
+        if (step->kind == STEP_JUMP) explorer_step(explorer, *step);
+    }
+}
+
 static void leave(Explorer *explorer) {
     explorer_step(explorer, seat_step(STEP_LEAVE, actor(explorer)));
 }
@@ -131,7 +153,8 @@ static void break_store(Explorer *explorer) {
 static void close_room(Explorer *explorer) { explorer_step(explorer, step_of(STEP_CLOSE, 0)); }
 
 static void hibernate(Explorer *explorer) {
-    if (explorer->setting->verdicts & ONLY(VERDICT_HIBERNATION) && random_one_in(dice(explorer), 4))
+    if (explorer->setting->verdicts & ONLY(VERDICT_HIBERNATION) &&
+        explorer_affords_copy(explorer, 4))
         explorer_step(explorer, step_of(STEP_HIBERNATE, 0));
 }
 
@@ -148,6 +171,7 @@ static const struct {
     {tap, 120},         {follow_hint, 12}, {type_word, 2}, {hold, 16},          {tap_oddly, 2},
     {wait_briefly, 40}, {wait_long, 6},    {jump, 4},      {join_sparingly, 8}, {echo, 16},
     {leave, 8},         {break_store, 2},  {hibernate, 1}, {abandon, 1},        {close_room, 1},
+    {borrow, 40},       {chorus, 6},
 };
 
 // The nth try from a state opens with the nth input that it might want.
@@ -165,52 +189,81 @@ static void open_systematically(Explorer *explorer) {
               rune_input((uint32_t)(' ' + (turn - meta->control_count) % ('~' - ' ' + 1))));
 }
 
-// A wrong rune often resets a lock, but shows what the right one was.
-static void follow_lead(Explorer *explorer) {
-    const Lead *lead = &explorer->trial->lead;
-    press(explorer, lead->kind == LEAD_KEY
-                        ? key_input((uint8_t)lead->hint.wanted)
-                        : rune_input(lead->kind == LEAD_WISH ? lead->hint.wanted : '~'));
+void play_lead(Explorer *explorer) {
+    press(explorer, explorer->trial->lead);
     if (random_one_in(dice(explorer), 2)) echo(explorer);
 }
 
-// A comparison may be reached only by one input, so each nudge is followed by that one.
-static void close_in(Explorer *explorer) {
-    static void (*const nudges[])(Explorer *) = {tap, tap, hold, hold, wait_briefly, wait_long};
-    for (int turn = 0; turn < 6; turn++)
-        random_pick(dice(explorer), nudges)(explorer), echo(explorer);
+void play_nudge(Explorer *explorer) {
+    static void (*const nudges[])(Explorer *) = {tap,    tap,    hold,         hold,     hold,
+                                                 chorus, borrow, wait_briefly, wait_long};
+    random_pick(dice(explorer), nudges)(explorer);
+}
+
+// Takes again the step that reached the trial's state, and says how far that leaves the goal.
+static uint64_t gauge(Explorer *explorer) {
+    const Steps *steps = &explorer->trial->from->steps;
+    Step last = steps->items[steps->count - 1];
+    if (last.kind == STEP_ADVANCE)
+        last = step_of(STEP_ADVANCE, explorer->runner->script->heartbeat);
+    explorer_step(explorer, last);
+    return explorer->watcher.goal.gap;
+}
+
+static void repeat(Explorer *explorer, Step step, bool in_chorus, uint64_t times) {
+    if (step.kind == STEP_JUMP || step.kind == STEP_ADVANCE) {
+        step.amount *=
+            (int64_t)MIN(times, step.kind == STEP_JUMP ? LONGEST_LIMIT / SECOND : LONGEST_TRIAL);
+        if (times) explorer_step(explorer, step);
+        return;
+    }
+    for (times = MIN(times, LONGEST_HOLD); times--;)
+        if (step.kind == STEP_JOIN)
+            join(explorer);
+        else if (in_chorus)
+            press_together(explorer, step.input);
+        else
+            explorer_step(explorer, step);
+}
+
+// Sees how much one step of some kind narrows the goal's gap, and takes as many as should close it.
+void play_closer(Explorer *explorer) {
+    const Feature *goal = &explorer->trial->goal;
+    Step tap = any_tap(explorer);
+    Step beat = step_of(STEP_ADVANCE, explorer->runner->script->heartbeat);
+    Step steps[] = {
+        tap, tap, tap, tap, tap, tap, beat, step_of(STEP_JUMP, SECOND), seat_step(STEP_JOIN, 0)};
+    Step step = random_pick(dice(explorer), steps);
+    bool in_chorus = random_one_in(dice(explorer), 4);
+    explorer->watcher.goal = *goal;
+    explorer->compares_waits = true;
+    repeat(explorer, step, in_chorus, 1);
+    uint64_t gap = gauge(explorer);
+    if (gap >= goal->gap) return;
+    repeat(explorer, step, in_chorus, gap / (goal->gap - gap) + !(goal->site & SITE_IS_EQUALITY));
+    gauge(explorer);
 }
 
 void play_on(Explorer *explorer) {
-    uint64_t weights[COUNT(moves)], total = 0;
+    uint64_t weights[COUNT(moves)];
     for (size_t i = 0; i < COUNT(moves); i++)
-        total += weights[i] = i && random_one_in(dice(explorer), 3) ? 0 : moves[i].weight;
+        weights[i] = i && random_one_in(dice(explorer), 3) ? 0 : moves[i].weight;
+    if (random_one_in(dice(explorer), 3))
+        explorer->stride = 100 * MILLISECOND * skewed(explorer, 5);
     const Trial *trial = explorer->trial;
-    bool has_lead = trial->lead.kind != LEAD_NONE;
-    if (has_lead ||
-        (trial->from && trial->from->kind != NEW_SCREEN && random_one_in(dice(explorer), 2))) {
-        (has_lead ? follow_lead : close_in)(explorer);
-        return;
-    }
-    if (trial->from)
+    if (trial->from && !trial->steps.count)
         open_systematically(explorer);
-    else
+    else if (!trial->steps.count)
         for (int64_t left = MAX(skewed(explorer, random_one_in(dice(explorer), 24) ? 6 : 1),
                                 explorer->setting->game->meta.min_players);
              left--;)
             join(explorer);
-    // Some code is reached only by playing on through a stretch where nothing is new.
-    uint64_t length = explorer->setting->blind || random_one_in(dice(explorer), LONG_TRIAL_ODDS)
-                          ? LONG_TRIAL_CALLBACKS
-                          : 1 + random_below(dice(explorer), 2 * (uint64_t)TRIAL_CALLBACKS);
-    for (uint64_t made = 0; made < 2 * length && explorer->runner->total.callbacks < length &&
-                            explorer_can_go_on(explorer);
+    for (int made = 0; made < LONGEST_TRIAL &&
+                       explorer->runner->total.callbacks < explorer->last_news + trial->patience &&
+                       explorer_can_go_on(explorer);
          made++) {
-        size_t move = 0;
-        for (uint64_t roll = random_below(dice(explorer), total); roll >= weights[move]; move++)
-            roll -= weights[move];
         if (room_of(explorer)->state.members.count)
-            moves[move].make(explorer);
+            moves[random_weighted(dice(explorer), weights, COUNT(moves))].make(explorer);
         else
             join(explorer);
     }

@@ -33,6 +33,23 @@ bool cast_players(Script *script, size_t first, int seats) {
     return true;
 }
 
+Script *cast_room(const Game *game, Mode mode, Random *random) {
+    Script *script = script_new();
+    if (!script) return NULL;
+    script->heartbeat = game->meta.heartbeat;
+    script->room.first_seats = 0;
+    script->room.seed = random_seed(random);
+    script->room.mode = mode;
+    script->room.capacity = mode == MODE_SOLO ? 1 : GAME_MAXIMUM;
+    if (cast_players(script, random_below(random, CAST_SIZE),
+                     MIN(game_most_seats(game) + 1, CAST_SIZE)))
+        return script;
+    proctor_script_free(script);
+    return NULL;
+}
+
+int64_t random_seed(Random *random) { return (int64_t)random_below(random, 100000); }
+
 Input likely_input(Random *random, const Meta *meta) {
     static const char common[] = "hjklwasd123yn";
     uint64_t roll = random_below(random, 100);

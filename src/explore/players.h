@@ -10,6 +10,10 @@ enum { CAST_SIZE = 8 };
 // non-ASCII names. False when out of memory.
 bool cast_players(Script *script, size_t first, int seats);
 
+// Short enough to type.
+int64_t random_seed(Random *random);
+// An empty room with a seed and players of its own. Null when out of memory.
+Script *cast_room(const Game *game, Mode mode, Random *random);
 // Mostly the arcade's standard keys and the game's own controls.
 Input likely_input(Random *random, const Meta *meta);
 

@@ -47,7 +47,7 @@ static bool save(const Presentation *how, const Script *script, Finding *finding
                                   pool_text(&pool, bytes_split(&detail, '\n')));
     script_write(&finding->scenario, script, how->out ? path_from(&pool, how->out, game) : game,
                  how->out ? why : NULL);
-    buffer_put(&finding->scenario, "  - expect: {fault: none}\n");
+    buffer_put(&finding->scenario, EXPECT_NO_FAULT);
     const char *path =
         how->out ? path_join(&pool, how->out, pool_printf(&pool, "%s.scenario.yaml", how->stem))
                  : NULL;

@@ -48,20 +48,15 @@ bool reproduces(Shrinking *job, const Script *script, const Finding *target, Fin
     return same;
 }
 
-static void count_seats(Script *script, const Step *steps, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (steps[i].kind == STEP_JOIN)
-            script->room.seats_used = MAX(script->room.seats_used, (int)steps[i].seat + 1);
-        if (steps[i].kind == STEP_REPEAT)
-            count_seats(script, steps[i].list.items, steps[i].list.count);
-    }
+static void count_seats(Script *script) {
+    script->room.seats_used =
+        (int)MAX(script->room.first_seats, seats_joined(script->steps.items, script->steps.count));
 }
 
 static void restore(Shrinker *shrinker) {
     shrinker->failed =
         shrinker->failed || !vector_assign(&shrinker->script->steps, &shrinker->best);
-    shrinker->script->room.seats_used = (int)shrinker->script->room.first_seats;
-    count_seats(shrinker->script, shrinker->best.items, shrinker->best.count);
+    count_seats(shrinker->script);
 }
 
 // Drops all that came after the finding.
@@ -85,8 +80,7 @@ static bool can_go_on(const Shrinker *shrinker) {
 static bool attempt(Shrinker *shrinker) {
     Script *script = shrinker->script;
     Finding found = {0};
-    script->room.seats_used = (int)script->room.first_seats;
-    count_seats(script, script->steps.items, script->steps.count);
+    count_seats(script);
     bool better =
         can_go_on(shrinker) && reproduces(&shrinker->job, script, shrinker->finding, &found);
     if (better) {
@@ -126,6 +120,54 @@ static bool drop_kinds_and_seats(Shrinker *shrinker) {
     for (int seat = shrinker->script->room.seats_used; seat-- && can_go_on(shrinker);)
         dropped |= drop_where(shrinker, is_of_seat, seat);
     return dropped;
+}
+
+static bool is_of_key(const Step *step, int64_t key) {
+    return step->kind == STEP_INPUT && step->input.kind == INPUT_KEY && step->input.key == key;
+}
+
+// Most keys do not matter at all, and each attempt on a long script is dear.
+static void drop_common_keys(Shrinker *shrinker) {
+    const Steps *steps = &shrinker->script->steps;
+    for (int key = 1; key <= KEY_RIGHT; key++) {
+        size_t count = 0;
+        EACH(step, steps) count += is_of_key(step, key);
+        if (count > MAX(steps->count / 16, 3)) drop_where(shrinker, is_of_key, key);
+    }
+}
+
+// Seats that take over from each other cannot be dropped one by one.
+static bool play_alone(Shrinker *shrinker) {
+    Steps *steps = &shrinker->script->steps;
+    if (steps->count < 2 || steps->items[0].kind != STEP_JOIN) return false;
+    size_t kept = 1, count = steps->count;
+    for (size_t i = 1; i < count; i++) {
+        Step step = steps->items[i];
+        if (step.seat != UNSET) step.seat = steps->items[0].seat;
+        if (step.kind != STEP_JOIN && (step.kind != STEP_LEAVE || i + 1 == count))
+            steps->items[kept++] = step;
+    }
+    steps->count = kept;
+    bool dropped = kept < count && attempt(shrinker);
+    restore(shrinker);
+    return dropped;
+}
+
+// Where only the time played matters, one wait before the last step will do for all.
+static bool gather_waits(Shrinker *shrinker) {
+    Steps *steps = &shrinker->script->steps;
+    Step wait = step_of(STEP_ADVANCE, 0);
+    size_t kept = 0, count = steps->count;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (steps->items[i].kind == STEP_ADVANCE)
+            wait.amount += steps->items[i].amount;
+        else
+            steps->items[kept++] = steps->items[i];
+    if (kept + 2 >= count) return restore(shrinker), false;
+    steps->items[kept] = wait;
+    steps->items[kept + 1] = steps->items[count - 1];
+    steps->count = kept + 2;
+    return attempt(shrinker);
 }
 
 // Has the lowest seat make another's inputs, so that the other can go.
@@ -277,7 +319,10 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
     restore(&shrinker);
     join_neighbours(&shrinker);
     drop_kinds_and_seats(&shrinker);
+    play_alone(&shrinker);
     even_out_jumps(&shrinker);
+    gather_waits(&shrinker);
+    drop_common_keys(&shrinker);
     join_neighbours(&shrinker);
     // The setup has a budget of its own, so that a long script does not leave it cluttered.
     int64_t reserve = MIN(job.budget / 4, MAX(shrinker.job.budget, 0));
@@ -286,8 +331,9 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
         better = drop_runs(&shrinker);
         join_neighbours(&shrinker);
         better |= shorten_waits(&shrinker);
-        better = better || drop_kinds_and_seats(&shrinker) || merge_seats(&shrinker) ||
-                 even_out_jumps(&shrinker) || drop_pairs(&shrinker);
+        better = better || drop_kinds_and_seats(&shrinker) || play_alone(&shrinker) ||
+                 merge_seats(&shrinker) || gather_waits(&shrinker) || even_out_jumps(&shrinker) ||
+                 drop_pairs(&shrinker);
     }
     shrinker.job.budget = MAX(shrinker.job.budget, 0) + reserve;
     simplify_setup(&shrinker);

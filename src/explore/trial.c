@@ -1,29 +1,18 @@
 #include "explore/trial.h"
 
+#include "explore/moves.h"
 #include "explore/players.h"
 #include "scenario/coverage.h"
 
 #include <stdlib.h>
 
 #define TRIAL_WORK_LIMIT (20 * SECOND)
-enum { DEEPEST_REPAIR = 1000, REPAIR_REACH = 64 };
+enum { WORTH_A_FORK = 6 }; // callbacks replayed
 
-static bool has_controls(const Runner *runner) {
-    return runner->lanes[ROLE_UNINTERRUPTED] || runner->lanes[ROLE_OLD_TOKENS];
-}
-
-static void harvest_functions(Explorer *explorer) {
-    const Trace *trace = explorer->runner ? runner_trace(explorer->runner) : NULL;
-    if (trace)
-        coverage_merge(&explorer->functions,
-                       bytes_at(trace->functions,
-                                module_outline(explorer->setting->game->module)->functions.count));
-}
-
-static void drop_runner(Explorer *explorer) {
+static void drop_rewinder(Explorer *explorer) {
     spares_free(&explorer->spares);
-    runner_free(explorer->runner);
-    explorer->runner = NULL;
+    runner_free(explorer->rewinder);
+    explorer->rewinder = NULL;
 }
 
 bool explorer_can_go_on(const Explorer *explorer) {
@@ -31,13 +20,36 @@ bool explorer_can_go_on(const Explorer *explorer) {
            !runner_is_over(explorer->runner);
 }
 
-static void note_discovery(Explorer *explorer, bool ends_seed) {
+static size_t memory_size(const Explorer *explorer) {
+    return instance_memory(runner_room(explorer->runner)->sandbox.instance, MEMORY_GUEST).size;
+}
+
+bool explorer_affords_copy(Explorer *explorer, uint64_t odds) {
+    return random_one_in(&explorer->trial->random,
+                         odds * MAX(memory_size(explorer) / (2 * MIB), 1));
+}
+
+static Fork *take_fork(Explorer *explorer) {
+    Fork *fork =
+        corpus_take_fork(explorer->setting->corpus, explorer->runner, explorer->latest_fork);
+    if (fork) explorer->latest_fork = fork;
+    return fork;
+}
+
+static void note_discovery(Explorer *explorer, bool has_new_code, bool ends_seed) {
     Trial *trial = explorer->trial;
     const Watcher *watcher = &explorer->watcher;
-    Discovery discovery = {
-        trial->steps.count,           watcher->count, explorer->depth, watcher->clues,
-        explorer_can_go_on(explorer), ends_seed};
-    if (!vector_push(&trial->discoveries, discovery)) trial->failed = !fail_memory(&trial->error);
+    Discovery discovery = {.steps = trial->steps.count,
+                           .features = watcher->count,
+                           .depth = explorer->depth,
+                           .members = runner_room(explorer->runner)->state.members.count,
+                           .clues = watcher->clues,
+                           .live = explorer_can_go_on(explorer) && !explorer->setting->blind,
+                           .ends_seed = ends_seed};
+    if (!vector_push(&trial->discoveries, discovery))
+        trial->failed = !fail_memory(&trial->error);
+    else if (has_new_code && discovery.live)
+        trial->discoveries.items[trial->discoveries.count - 1].fork = take_fork(explorer);
 }
 
 void explorer_step(Explorer *explorer, Step step) {
@@ -47,19 +59,21 @@ void explorer_step(Explorer *explorer, Step step) {
     if (!explorer_can_go_on(explorer) || !room_allows(runner_room(runner), &step)) return;
     step.line = 0;
     if (!vector_push(&trial->steps, step)) trial->failed = !fail_memory(&trial->error);
-    if (step.kind == STEP_HIBERNATE) harvest_functions(explorer);
+    if (step.kind == STEP_HIBERNATE) coverage_collect(&explorer->functions, explorer->runner);
     bool comparisons =
         !explorer->setting->blind && (step.kind != STEP_ADVANCE || explorer->compares_waits);
-    size_t features = watcher->count;
+    size_t features = watcher->count, edges = watcher->new_edges;
     watcher_before(watcher, runner_trace(runner), comparisons);
     runner_step(runner, &step);
     explorer->depth += (int64_t)runner->recent.callbacks;
     // A fork holds no controls, so the search cannot come back to what follows.
-    watcher->muted |= step.kind == STEP_HIBERNATE || has_controls(runner) || runner->broken;
+    watcher->muted |= step.kind == STEP_HIBERNATE || runner_has_controls(runner) || runner->broken;
     watcher_after(watcher, watcher->muted ? NULL : runner_trace(runner), &step, comparisons);
-    if (trial->steps.count == 1 && step.input.rune && !trial->restarted && !watcher->muted)
+    if (trial->steps.count == 1 && step.input.rune && !watcher->muted)
         trial->first_clues = watcher->clues;
-    if (watcher->count > features) note_discovery(explorer, false);
+    if (watcher->new_edges > edges && !explorer->setting->blind)
+        explorer->last_news = runner->total.callbacks;
+    if (watcher->count > features) note_discovery(explorer, watcher->new_edges > edges, false);
 }
 
 static RunOptions options_for(Explorer *explorer) {
@@ -69,7 +83,6 @@ static RunOptions options_for(Explorer *explorer) {
 }
 
 static bool start_room(Explorer *explorer, const Script *room) {
-    drop_runner(explorer);
     explorer->runner = runner_new((Subject){explorer->setting->game, NULL}, room,
                                   options_for(explorer), &explorer->trial->error);
     if (explorer->runner) runner_start(explorer->runner);
@@ -79,15 +92,16 @@ static bool start_room(Explorer *explorer, const Script *room) {
 // Goes back to the nearest fork and replays from there.
 static bool go_to(Explorer *explorer, const State *state) {
     Trial *trial = explorer->trial;
-    const Checkpoint *fresh = explorer->setting->fresh;
     const State *base = state;
     while (base && !base->fork) base = base->parent;
     explorer->watcher.muted = true;
-    if ((!base || !explorer->runner) && !start_room(explorer, state->room)) return false;
+    if (base) explorer->runner = explorer->rewinder;
+    if (!explorer->runner && !start_room(explorer, state->room)) return false;
+    if (base) explorer->rewinder = explorer->runner;
     Runner *runner = explorer->runner;
     runner->options = options_for(explorer);
-    if (base && !fork_rewind(base->fork, runner, &explorer->spares, fresh, &trial->error))
-        return false;
+    if (base && !fork_rewind(base->fork, runner, &explorer->spares, &trial->error)) return false;
+    explorer->latest_fork = base ? base->fork : NULL;
     if (base == state) return true;
     Steps path = {0};
     bool listed = state_add_path(state, base, &path);
@@ -97,56 +111,55 @@ static bool go_to(Explorer *explorer, const State *state) {
     runner_settle(runner);
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
         finding_clear(&runner->findings[verdict]);
-    return (listed && (trial->fork = fork_take(runner, base ? base->fork : NULL, fresh))) ||
-           fail_memory(&trial->error);
-}
-
-// The game compared something typed earlier with another rune: type that one there instead.
-static bool repair_path(Trial *trial, Steps *path) {
-    Hint hint = trial->lead.hint;
-    if (trial->lead.kind != LEAD_REPAIR || trial->from->depth > DEEPEST_REPAIR ||
-        !state_add_path(trial->from, NULL, path) || !path->count)
-        return false;
-    size_t last = path->count - 1;
-    if (!hint.typed)
-        return vector_open(path, last) && (path->items[last].input = rune_input(hint.wanted), true);
-    Step *chosen = NULL;
-    size_t seen = 0;
-    for (size_t i = path->count - MIN(path->count, REPAIR_REACH); i < path->count; i++)
-        if (path->items[i].kind == STEP_INPUT && path->items[i].input.rune == hint.typed &&
-            random_one_in(&trial->random, ++seen))
-            chosen = &path->items[i];
-    if (chosen) chosen->input = rune_input(hint.wanted);
-    return chosen;
+    if (listed && (!base || state->depth - base->depth >= WORTH_A_FORK))
+        trial->fork = take_fork(explorer);
+    return listed || fail_memory(&trial->error);
 }
 
 static void play(Explorer *explorer, Trial *trial) {
-    static const Clues no_clues;
-    Steps repaired = {0};
-    const State *origin = trial->from;
-    trial->restarted = origin && repair_path(trial, &repaired);
-    if (!trial->restarted) repaired.count = 0;
-    bool from_start = !origin || trial->restarted;
-    while (trial->restarted && origin->parent) origin = origin->parent;
-    trial->failed = origin ? !go_to(explorer, origin) : !start_room(explorer, trial->room);
-    if (trial->restarted) fork_free(trial->fork), trial->fork = NULL;
-    if (!trial->failed) {
-        Runner *runner = explorer->runner;
-        int64_t began = runner_now(runner);
-        watcher_reset(&explorer->watcher, from_start ? &no_clues : &origin->clues);
-        explorer->depth = from_start ? 0 : origin->depth;
-        explorer->compares_waits = random_one_in(&trial->random, 3);
-        runner->total = (Tally){0};
-        runner->options.work_limit = TRIAL_WORK_LIMIT;
-        if (random_one_in(&trial->random, 16) && !trial->seed)
-            runner->options.verdicts = explorer->setting->verdicts;
-        const Steps *given = trial->seed ? &trial->seed->steps : &repaired;
-        EACH(step, given) explorer_step(explorer, *step);
-        if (!given->count) play_on(explorer);
-        if (trial->seed && given->count && !explorer->watcher.muted) note_discovery(explorer, true);
-        trial->game_time = runner_now(runner) - began;
+    static const State start;
+    const State *origin = trial->from ? trial->from : &start;
+    Runner *runner = explorer->runner;
+    int64_t began = runner_now(runner);
+    watcher_reset(&explorer->watcher, runner_trace(runner), &origin->clues);
+    explorer->depth = origin->depth;
+    explorer->compares_waits = random_one_in(&trial->random, 3);
+    explorer->stride = 0;
+    runner->total = (Tally){0};
+    runner->options.work_limit = TRIAL_WORK_LIMIT;
+    if (explorer_affords_copy(explorer, 16) && !trial->is_seed)
+        runner->options.verdicts = explorer->setting->verdicts;
+    for (size_t i = 0; i < trial->opening.count; i++) {
+        if (i == trial->detour) play_nudge(explorer);
+        explorer_step(explorer, trial->opening.items[i]);
     }
-    free(repaired.items);
+    explorer->last_news = runner->total.callbacks;
+    if (trial->play) trial->play(explorer);
+    if (trial->is_seed && trial->steps.count && !explorer->watcher.muted)
+        note_discovery(explorer, true, true);
+    trial->game_time = runner_now(runner) - began;
+}
+
+static bool keep_sightings(Trial *trial, const Watcher *watcher) {
+    for (uint32_t edge = 0; edge < watcher->edge_limit; edge++)
+        if (watcher->reached[edge] && !vector_push(&trial->edges, edge)) return false;
+    if (!vector_reserve(&trial->features, watcher->count)) return false;
+    bytes_copy(trial->features.items,
+               bytes_at(watcher->features, watcher->count * sizeof(Feature)));
+    return true;
+}
+
+static void conclude(Explorer *explorer, Trial *trial) {
+    Runner *runner = explorer->runner;
+    runner_settle(runner);
+    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
+        if (runner->findings[verdict].status)
+            finding_keep_worse(&trial->findings[verdict], &runner->findings[verdict]);
+    trial->tally = runner->total;
+    trial->memory_size = memory_size(explorer);
+    if (runner->broken) trial->failed = !fail(&trial->error, "%s", runner->error.message);
+    if (!keep_sightings(trial, &explorer->watcher)) trial->failed = !fail_memory(&trial->error);
+    coverage_collect(&explorer->functions, explorer->runner);
 }
 
 void trial_run(Explorer *explorer, Trial *trial) {
@@ -155,24 +168,17 @@ void trial_run(Explorer *explorer, Trial *trial) {
     watcher->knowledge = explorer->setting->knowledge;
     watcher->edge_limit = explorer->setting->edge_limit;
     watcher->site_limit = explorer->setting->site_limit;
-    play(explorer, trial);
-    if (trial->failed) return;
+    explorer->latest_fork = NULL;
+    trial->failed =
+        trial->from ? !go_to(explorer, trial->from) : !start_room(explorer, trial->room);
+    if (!trial->failed) play(explorer, trial);
+    if (!trial->failed) conclude(explorer, trial);
     Runner *runner = explorer->runner;
-    runner_settle(runner);
-    for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
-        if (runner->findings[verdict].status)
-            finding_keep_worse(&trial->findings[verdict], &runner->findings[verdict]);
-    trial->tally = runner->total;
-    if (runner->broken) trial->failed = !fail(&trial->error, "%s", runner->error.message);
-    if (!vector_reserve(&trial->features, watcher->count))
-        trial->failed = !fail_memory(&trial->error);
-    else
-        bytes_copy(trial->features.items,
-                   bytes_at(watcher->features, watcher->count * sizeof(Feature)));
-    harvest_functions(explorer);
-    // After a failed restore the guest is in another lane, which the spare instances know nothing
-    // of.
-    if (runner_room(runner)->variant.never_restored) drop_runner(explorer);
+    explorer->runner = NULL;
+    if (runner != explorer->rewinder) runner_free(runner);
+    // After a failed restore the guest is in another lane, which the spares know nothing of.
+    else if (runner && runner_room(runner)->variant.never_restored)
+        drop_rewinder(explorer);
 }
 
 void trial_clear(Trial *trial) {
@@ -180,15 +186,16 @@ void trial_clear(Trial *trial) {
     fork_free(trial->fork);
     free(trial->steps.items);
     free(trial->features.items);
+    free(trial->opening.items);
+    free(trial->edges.items);
+    EACH(discovery, &trial->discoveries) fork_free(discovery->fork);
     free(trial->discoveries.items);
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
         if (trial->findings[verdict].status) finding_clear(&trial->findings[verdict]);
     memset(trial, 0, offsetof(Trial, findings));
-    trial->tally = (Tally){0};
-    trial->game_time = trial->failed = 0;
 }
 
 void explorer_free(Explorer *explorer) {
-    drop_runner(explorer);
+    drop_rewinder(explorer);
     buffer_free(&explorer->functions);
 }

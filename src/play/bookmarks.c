@@ -12,14 +12,13 @@ static void bookmark_free(Bookmark *bookmark) {
 }
 
 bool bookmarks_open(Bookmarks *bookmarks, Runner *runner) {
-    bookmarks->fresh = checkpoint_of_fresh(runner_room(runner)->sandbox.instance);
-    return bookmarks->fresh;
+    return lineage_open(&bookmarks->lineage, runner_room(runner)->sandbox.instance);
 }
 
 void bookmarks_free(Bookmarks *bookmarks) {
     for (size_t i = 0; i < bookmarks->count; i++) bookmark_free(&bookmarks->kept[i]);
     spares_free(&bookmarks->spares);
-    checkpoint_free(bookmarks->fresh);
+    lineage_close(&bookmarks->lineage);
     *bookmarks = (Bookmarks){0};
 }
 
@@ -35,7 +34,7 @@ void bookmarks_offer(Bookmarks *bookmarks, Runner *runner, const Buffer *log) {
     const Steps *steps = &runner->script->steps;
     int64_t now = runner_now(runner);
     if (now - (last ? last->time : runner->began) < BOOKMARK_INTERVAL || !can_fork(runner)) return;
-    Bookmark bookmark = {.fork = fork_take(runner, last ? last->fork : NULL, bookmarks->fresh),
+    Bookmark bookmark = {.fork = fork_take(&bookmarks->lineage, runner, last ? last->fork : NULL),
                          .steps = steps->count,
                          .shots = runner->shots.count,
                          .time = now,
@@ -66,7 +65,7 @@ bool bookmarks_trim(Bookmarks *bookmarks, const Script *script) {
 bool bookmarks_resume(Bookmarks *bookmarks, Runner *runner, Buffer *log, Error *error) {
     const Bookmark *from = &bookmarks->kept[bookmarks->count - 1];
     const Steps *steps = &runner->script->steps;
-    if (!fork_rewind(from->fork, runner, &bookmarks->spares, bookmarks->fresh, error)) return false;
+    if (!fork_rewind(from->fork, runner, &bookmarks->spares, error)) return false;
     while (runner->shots.count > from->shots)
         shot_free(&runner->shots.items[--runner->shots.count]);
     runner->total = from->total;

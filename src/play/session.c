@@ -190,7 +190,7 @@ bool proctor_session_save(proctor_session *session, const char *path, Error *err
     script_write(&text, script,
                  path_from(&script->pool, path_folder(&script->pool, path), session->game->path),
                  NULL);
-    if (!can_shoot) buffer_put(&text, "  - expect: {fault: none}\n");
+    if (!can_shoot) buffer_put(&text, EXPECT_NO_FAULT);
     text.failed |= script->pool.failed;
     bool saved = file_write(path, &text, error) && save_goldens(session, path, error);
     buffer_free(&text);

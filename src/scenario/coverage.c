@@ -12,6 +12,13 @@ void coverage_merge(Buffer *reached, Bytes flags) {
     buffer_add(reached, bytes_after(flags, reached->size));
 }
 
+void coverage_collect(Buffer *reached, const Runner *runner) {
+    const Trace *trace = runner_trace(runner);
+    if (!trace) return;
+    const Outline *outline = instance_outline(lane_sandbox(runner->lanes[ROLE_GUEST])->instance);
+    coverage_merge(reached, bytes_at(trace->functions, outline->functions.count));
+}
+
 typedef struct {
     const Outline *outline;
     Bytes reached;

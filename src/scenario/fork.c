@@ -8,10 +8,11 @@ struct Fork {
     RuleMemory rules;
     Checkpoint *guest;
     int64_t step, began;
-    size_t cost;
+    Lineage *lineage;
+    size_t host_bytes;
 };
 
-Fork *fork_take(Runner *runner, const Fork *earlier, const Checkpoint *fresh) {
+Fork *fork_take(Lineage *lineage, Runner *runner, const Fork *similar) {
     Room *room = runner_room(runner);
     Fork *fork = calloc(1, sizeof *fork);
     if (!fork) return NULL;
@@ -19,10 +20,11 @@ Fork *fork_take(Runner *runner, const Fork *earlier, const Checkpoint *fresh) {
     fork->rules = runner->lanes[ROLE_GUEST]->judge.memory;
     fork->step = runner->step;
     fork->began = runner->began;
-    fork->guest = checkpoint_take(room->sandbox.instance, earlier ? earlier->guest : fresh, fresh);
+    fork->lineage = lineage;
+    fork->host_bytes = sizeof *fork + room->state.stored_bytes + room->seats.count * sizeof(Frame);
+    lineage->bytes += fork->host_bytes;
+    fork->guest = checkpoint_take(lineage, room->sandbox.instance, similar ? similar->guest : NULL);
     if (!fork->guest || !room_copy_host(&fork->room, room)) return fork_free(fork), NULL;
-    fork->cost = sizeof *fork + checkpoint_cost(fork->guest) + room->state.stored_bytes +
-                 room->seats.count * sizeof(Frame);
     // A frame's hash is worked out on demand, which must not happen once threads share it.
     EACH(seat, &room->seats) {
         if (seat->screen) frame_hash(seat->screen);
@@ -51,8 +53,7 @@ static bool fit_instance(Room *room, Spares *spares, size_t size, Error *error) 
     return true;
 }
 
-bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, const Checkpoint *fresh,
-                 Error *error) {
+bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, Error *error) {
     Room *room = runner_room(runner);
     for (Role role = ROLE_REPLAY; role < ROLES; role++) runner_drop_lane(runner, role);
     runner_settle(runner);
@@ -66,15 +67,14 @@ bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, const Checkpo
     if (!fit_instance(room, spares, checkpoint_memory_size(fork->guest), error)) return false;
     room->variant = (RoomVariant){0};
     room->sandbox.initialised = true;
-    return (checkpoint_restore(fork->guest, room->sandbox.instance, fresh) &&
+    return (checkpoint_restore(fork->guest, room->sandbox.instance) &&
             room_copy_host(room, &fork->room)) ||
            fail_memory(error);
 }
 
-size_t fork_cost(const Fork *fork) { return fork ? fork->cost : 0; }
-
 void fork_free(Fork *fork) {
     if (!fork) return;
+    fork->lineage->bytes -= fork->host_bytes;
     checkpoint_free(fork->guest);
     room_free(&fork->room);
     free(fork);

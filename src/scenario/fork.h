@@ -15,13 +15,11 @@ typedef struct {
     size_t next;
 } Spares;
 
-// The runner must have no controls. `earlier` may be null. Null when out of memory.
-Fork *fork_take(Runner *runner, const Fork *earlier, const Checkpoint *fresh);
+// The runner must have no controls. It shares what it can with `similar`, which may be null, and
+// counts what it holds in the lineage's bytes. Null when out of memory.
+Fork *fork_take(Lineage *lineage, Runner *runner, const Fork *similar);
 
 // Any runner of the same game will do. It forgets its findings and its controls.
-bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, const Checkpoint *fresh,
-                 Error *error);
-
-size_t fork_cost(const Fork *fork);
+bool fork_rewind(const Fork *fork, Runner *runner, Spares *spares, Error *error);
 void fork_free(Fork *fork);
 void spares_free(Spares *spares);

@@ -13,7 +13,7 @@ Tier script_tier(const Script *script) {
     return tier_for(steps_length(script->steps.items, script->steps.count, script->heartbeat));
 }
 
-static bool has_controls(const Runner *runner) {
+bool runner_has_controls(const Runner *runner) {
     return runner->lanes[ROLE_REPLAY] || runner->lanes[ROLE_UNINTERRUPTED] ||
            runner->lanes[ROLE_OLD_TOKENS];
 }
@@ -22,7 +22,7 @@ static void hear(void *context, const Event *event) {
     Lane *lane = context;
     Runner *runner = lane->runner;
     judge_read(&lane->judge, event);
-    if (has_controls(runner)) effects_read(&lane->effects, event);
+    if (runner_has_controls(runner)) effects_read(&lane->effects, event);
     if (lane != runner->lanes[ROLE_GUEST]) return;
     if (runner->script->asserts) ledger_read(&runner->ledger, event);
     emit(&runner->options.listener, *event);
@@ -222,7 +222,7 @@ void runner_act(Runner *runner, const Step *step) {
         else if (lane)
             runner->broken |= !plugin_run_act(&lane->plugin, step, &runner->error);
     }
-    if (has_controls(runner) && !runner->broken) compare_lanes(runner);
+    if (runner_has_controls(runner) && !runner->broken) compare_lanes(runner);
     collect(runner);
     if (refusal && !runner->options.lenient)
         runner_fail(runner, FAILURE_EXPECT, (int)step->seat, "seat %d %s", (int)step->seat,

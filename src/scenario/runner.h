@@ -98,6 +98,7 @@ void runner_run(Runner *runner);
 
 // Whether the guest will get no more calls.
 bool runner_is_over(const Runner *runner);
+bool runner_has_controls(const Runner *runner);
 
 static inline Room *runner_room(const Runner *runner) { return &runner->lanes[ROLE_GUEST]->room; }
 

@@ -74,6 +74,16 @@ void proctor_script_free(Script *script) {
     free(script);
 }
 
+int64_t seats_joined(const Step *steps, size_t count) {
+    int64_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (steps[i].kind == STEP_JOIN) used = MAX(used, steps[i].seat + 1);
+        if (steps[i].kind == STEP_REPEAT)
+            used = MAX(used, seats_joined(steps[i].list.items, steps[i].list.count));
+    }
+    return used;
+}
+
 int64_t steps_length(const Step *steps, size_t count, int64_t heartbeat) {
     int64_t total = 0;
     for (size_t i = 0; i < count; i++) {

@@ -120,6 +120,9 @@ Player *script_player(Script *script, size_t seat);
 // Roughly how many callbacks the steps make.
 int64_t steps_length(const Step *steps, size_t count, int64_t heartbeat);
 
+// One more than the highest seat that joins.
+int64_t seats_joined(const Step *steps, size_t count);
+
 // Puts a shot's seats in order; false if the list is empty or repeats one.
 bool shot_sort_seats(List seats);
 

@@ -183,16 +183,6 @@ static void write_steps(Buffer *out, const Step *steps, size_t count, int indent
     }
 }
 
-static int64_t seats_joined(const Step *steps, size_t count) {
-    int64_t used = 0;
-    for (const Step *step = steps; step < steps + count; step++) {
-        if (step->kind == STEP_JOIN) used = MAX(used, step->seat + 1);
-        if (step->kind == STEP_REPEAT)
-            used = MAX(used, seats_joined(step->list.items, step->list.count));
-    }
-    return used;
-}
-
 void script_write(Buffer *out, const Script *script, const char *game, const char *why) {
     static const Step none;
     const Step *steps = script->steps.count ? script->steps.items : &none;

@@ -7,6 +7,9 @@
 // caller may add a last step that asserts something. `game` may be null.
 void script_write(Buffer *out, const Script *script, const char *game, const char *why);
 
+// For a scenario that has nothing else to assert.
+#define EXPECT_NO_FAULT "  - expect: {fault: none}\n"
+
 // Quoted, or as !!binary if it is not UTF-8.
 void write_value(Buffer *out, Bytes value);
 

@@ -56,20 +56,11 @@ typedef struct {
 
 enum { DENIALS_NOTED = 8 };
 
-static void note_coverage(Case *run) {
-    const Trace *trace = runner_trace(run->runner);
-    if (trace)
-        coverage_merge(
-            &run->report->coverage,
-            bytes_at(trace->functions,
-                     module_outline(subject_module(run->runner->subject))->functions.count));
-}
-
 static void hear(void *context, const Event *event) {
     Case *run = context;
     if (run->runner->script->pin) chain_read(&run->chain, event);
     if (run->options->record) timeline_read(&run->timeline, event);
-    if (event->kind == EVENT_HIBERNATE) note_coverage(run);
+    if (event->kind == EVENT_HIBERNATE) coverage_collect(&run->report->coverage, run->runner);
     if (event->kind == EVENT_DENIED && run->denials_noted++ < DENIALS_NOTED)
         event_describe(&run->report->notes, event), buffer_byte(&run->report->notes, '\n');
 }
@@ -136,7 +127,7 @@ static bool run_script(Case *run, Subject subject, const Script *script, Tier ti
     run->chain.runner = run->timeline.runner = run->runner;
     runner_run(run->runner);
     if (subject.plugin) check_consumed(run);
-    note_coverage(run);
+    coverage_collect(&run->report->coverage, run->runner);
     if (run->options->record) timeline_finish(&run->timeline, &report->timeline);
     bool finished = !run->runner->stopped;
     report_absorb(report, run->runner);

@@ -48,6 +48,18 @@ def test_each_distinct_failure_gets_one_finding():
     assert len(findings()) == 2
 
 
+def test_a_game_that_fills_a_large_memory_is_searched_alike_on_any_number_of_threads():
+    game = walker(
+        "#define GLOBALS static volatile u8 map[8 << 20];\n"
+        "#define ON_START for (u32 i = 0; i < sizeof map; i += 4096) map[i] = 1;\n"
+        "#define ON_INPUT if (map[walker->x << 16]++ == 2 && walker->x == 31) __builtin_trap();"
+    )
+    for jobs in (1, 2):
+        proctor("explore", game, "--runs", 800, "--jobs", jobs, "--out", jobs, status=1)
+    assert findings("1") == findings("2")
+    proctor("test", "1", status=1)
+
+
 def test_the_search_starts_from_the_smoke_script():
     walker(
         "#define GLOBALS static u32 hash;\n#define ON_INPUT if (kind == 0) hash = hash * 31 + rune;"
