@@ -1,5 +1,6 @@
 #include "engine/module.h"
 
+#include "engine/bulk.h"
 #include "engine/cache.h"
 #include "engine/rewrite.h"
 #include "engine/runtime.h"
@@ -15,14 +16,11 @@
 #include <cpuid.h>
 #endif
 
-// The optimiser's time and memory grow faster than a function does.
-#define LARGEST_OPTIMISED_FUNCTION (512 * KIB)
-
 struct Module {
     Buffer wasm;
     Outline outline;
     Digest digest;
-    bool optimisable;
+    bool too_hard_to_optimise; // as far as is known yet
     pthread_mutex_t lock;
     Code code[TIERS];
 };
@@ -102,19 +100,12 @@ static Label cache_key(const Module *module, Tier tier) {
                         (unsigned long long)build, tier);
 }
 
-static bool can_optimise(const Outline *outline) {
-    Reader bodies = reader_of(outline->sections[SECTION_CODE]);
-    for (read_index(&bodies); reader_more(&bodies);)
-        if (read_name(&bodies).size > LARGEST_OPTIMISED_FUNCTION) return false;
-    return true;
-}
-
-static bool load_cached(Module *module, Tier tier) {
+static bool load_cached(Module *module, Tier tier, bool baseline) {
     Code *code = &module->code[tier];
     if (code->module) return true;
     int fd = cache_open(cache_key(module, tier).text);
     if (fd < 0) return false;
-    code->engine = engine_for(tier == TIER_BASELINE || !module->optimisable);
+    code->engine = engine_for(baseline);
     Label path = label_printf("/proc/self/fd/%d", fd);
     runtime_check(wasmtime_module_deserialize_file(code->engine, path.text, &code->module), "",
                   NULL);
@@ -131,36 +122,46 @@ static void store_cached(const Module *module, Tier tier) {
 }
 
 // The original is validated, not just the result: there, a wild index could reach the meter.
-static bool compile(Module *module, Tier tier, Error *error) {
+static bool compile(Module *module, Tier tier, bool baseline, Error *error) {
     Code *code = &module->code[tier];
-    bool baseline = tier == TIER_BASELINE || !module->optimisable;
     code->engine = engine_for(baseline);
     Buffer rewritten = {0};
-    bool compiled = runtime_validate(buffer_bytes(&module->wasm), baseline, error) &&
+    bool compiled = bulk_check(&module->outline, error) &&
+                    runtime_validate(buffer_bytes(&module->wasm), baseline, error) &&
                     rewrite_module(&module->outline, tier == TIER_TRACED, &rewritten, error) &&
                     runtime_check(wasmtime_module_new(code->engine, rewritten.data, rewritten.size,
                                                       &code->module),
                                   "cannot be compiled", error);
     buffer_free(&rewritten);
     // The optimiser leaves tens of megabytes free in its threads' heaps.
-    if (tier != TIER_BASELINE) malloc_trim(0);
+    if (!baseline) malloc_trim(0);
     if (compiled) store_cached(module, tier);
     return compiled;
 }
 
-static bool obtain(Module *module, Tier tier, Error *error) {
-    return load_cached(module, tier) || compile(module, tier, error);
+static bool can_optimise(Module *module) {
+    if (!module->too_hard_to_optimise)
+        module->too_hard_to_optimise = !bulk_suits_optimiser(&module->outline);
+    return !module->too_hard_to_optimise;
 }
 
 // Any code will do for the baseline tier, and Winch lacks external references and some SIMD.
-static Tier find_tier(Module *module, Tier tier, Error *error) {
-    if (tier == TIER_OPTIMISED && !module->optimisable) tier = TIER_BASELINE;
-    if (tier != TIER_BASELINE) return obtain(module, tier, error) ? tier : TIERS;
+static Tier find_baseline(Module *module, Error *error) {
     if (module->code[TIER_OPTIMISED].module) return TIER_OPTIMISED;
     if (module->code[TIER_BASELINE].module) return TIER_BASELINE;
-    if (load_cached(module, TIER_OPTIMISED)) return TIER_OPTIMISED;
-    if (obtain(module, TIER_BASELINE, error)) return TIER_BASELINE;
-    return module->optimisable && compile(module, TIER_OPTIMISED, error) ? TIER_OPTIMISED : TIERS;
+    if (load_cached(module, TIER_OPTIMISED, false)) return TIER_OPTIMISED;
+    if (load_cached(module, TIER_BASELINE, true) || compile(module, TIER_BASELINE, true, error))
+        return TIER_BASELINE;
+    return can_optimise(module) && compile(module, TIER_OPTIMISED, false, error) ? TIER_OPTIMISED
+                                                                                 : TIERS;
+}
+
+static Tier find_tier(Module *module, Tier tier, Error *error) {
+    if (tier == TIER_BASELINE) return find_baseline(module, error);
+    if (!module->too_hard_to_optimise && load_cached(module, tier, false)) return tier;
+    if (can_optimise(module)) return compile(module, tier, false, error) ? tier : TIERS;
+    if (tier == TIER_OPTIMISED) return find_baseline(module, error);
+    return load_cached(module, tier, true) || compile(module, tier, true, error) ? tier : TIERS;
 }
 
 bool module_code(Module *module, Tier tier, Code *code, Error *error) {
@@ -185,7 +186,6 @@ Module *module_new(Buffer *wasm, Error *error) {
     module->digest = hash_strong(buffer_bytes(&module->wasm));
     if (!outline_read(&module->outline, buffer_bytes(&module->wasm), error))
         return module_free(module), NULL;
-    module->optimisable = can_optimise(&module->outline);
     return module;
 }
 

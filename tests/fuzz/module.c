@@ -1,4 +1,5 @@
 // Any bytes are refused or outlined, and a valid module is still valid once it is rewritten.
+#include "engine/bulk.h"
 #include "engine/rewrite.h"
 #include "engine/runtime.h"
 #include "fuzz.h"
@@ -17,7 +18,11 @@ static void check_rewriting(const Outline *outline, bool traced) {
 FUZZ(input) {
     Outline outline = {0};
     Error error;
-    if (!outline_read(&outline, input, &error)) {
+    bool admitted = outline_read(&outline, input, &error) && bulk_check(&outline, &error);
+    // What is light enough for the optimiser is not too much for the baseline compiler.
+    if (!admitted && strstr(error.message, "too much code"))
+        require(!bulk_suits_optimiser(&outline));
+    if (!admitted) {
         require_showable(error.message);
     } else if (runtime_validate(input, false, NULL)) {
         require_showable(outline_function_label(&outline, 0).text);
