@@ -87,14 +87,16 @@ Checkpoint *checkpoint_take(Lineage *lineage, Instance *instance, const Checkpoi
     return NULL;
 }
 
-bool lineage_open(Lineage *lineage, Instance *instance) {
-    lineage->fresh = checkpoint_take(lineage, instance, NULL);
-    return lineage->fresh;
+Lineage *lineage_new(Instance *instance) {
+    Lineage *lineage = calloc(1, sizeof *lineage);
+    if (lineage && (lineage->fresh = checkpoint_take(lineage, instance, NULL))) return lineage;
+    free(lineage);
+    return NULL;
 }
 
-void lineage_close(Lineage *lineage) {
-    checkpoint_free(lineage->fresh);
-    lineage->fresh = NULL;
+void lineage_free(Lineage *lineage) {
+    if (lineage) checkpoint_free(lineage->fresh);
+    free(lineage);
 }
 
 // Returns how many pages it looked at that were right already.

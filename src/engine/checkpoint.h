@@ -15,9 +15,9 @@ typedef struct {
     atomic_uint_least64_t pages_made;
 } Lineage;
 
-// From an instance that has run nothing. False when out of memory.
-bool lineage_open(Lineage *lineage, Instance *instance);
-void lineage_close(Lineage *lineage);
+// From an instance that has run nothing. Null when out of memory.
+Lineage *lineage_new(Instance *instance);
+void lineage_free(Lineage *lineage);
 
 // Shares what it can with `similar`, which may be null. Null when out of memory.
 Checkpoint *checkpoint_take(Lineage *lineage, Instance *instance, const Checkpoint *similar);

@@ -104,7 +104,7 @@ void state_want_fork(State *state) {
 }
 
 void corpus_trim_forks(Corpus *corpus) {
-    while (corpus->fork_count && corpus->lineage.bytes > MOST_FORK_BYTES) {
+    while (corpus->fork_count && corpus->lineage->bytes > MOST_FORK_BYTES) {
         State *state = corpus->states.items[corpus->next_evicted++ % corpus->states.count];
         if (!state->fork_wanted) drop_fork(corpus, state);
         state->fork_wanted = false;
@@ -113,8 +113,8 @@ void corpus_trim_forks(Corpus *corpus) {
 
 // A fork only saves a replay, so it does not matter which thread uses up the round's share.
 Fork *corpus_take_fork(Corpus *corpus, Runner *runner, const Fork *similar) {
-    if (corpus->lineage.bytes > MOST_FORK_BYTES + ROUND_FORK_BYTES) return NULL;
-    return fork_take(&corpus->lineage, runner, similar ? similar : corpus->newest_fork);
+    if (corpus->lineage->bytes > MOST_FORK_BYTES + ROUND_FORK_BYTES) return NULL;
+    return fork_take(corpus->lineage, runner, similar ? similar : corpus->newest_fork);
 }
 
 void corpus_keep_fork(Corpus *corpus, State *state, Fork *fork) {
@@ -170,5 +170,5 @@ void corpus_free(Corpus *corpus) {
     for (NoveltyKind kind = 0; kind < NOVELTY_KINDS; kind++) free(corpus->by_kind[kind].items);
     EACH(room, &corpus->rooms) proctor_script_free(*room);
     free(corpus->rooms.items);
-    lineage_close(&corpus->lineage);
+    lineage_free(corpus->lineage);
 }

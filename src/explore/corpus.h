@@ -31,7 +31,7 @@ typedef struct {
     States leads;           // those of new code or new matches
     States frontier;        // those that were the closest to something, when last looked at
     VECTOR(Script *) rooms; // owned
-    Lineage lineage;
+    Lineage *lineage;
     const Fork *newest_fork;
     size_t fork_count, next_evicted;
 } Corpus;

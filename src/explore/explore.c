@@ -125,11 +125,11 @@ static bool measure_module(Search *search, Error *error) {
             MIN((size_t)instance_added_global(instance, GLOBAL_EDGES), TRACE_EDGES);
         search->setting.site_limit =
             MIN((size_t)instance_added_global(instance, GLOBAL_SITES), TRACE_SITES);
-        if (!lineage_open(&search->corpus.lineage, instance)) fail_memory(error);
+        if (!(search->corpus.lineage = lineage_new(instance))) fail_memory(error);
     }
     runner_free(runner);
     proctor_script_free(script);
-    return search->corpus.lineage.fresh;
+    return search->corpus.lineage;
 }
 
 static void summarise(Search *search) {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { LONGEST_STREAK = 48, SIDES_REMEMBERED = 2 };
+enum { LONGEST_STREAK = 48, MOST_REPEATS = 4, SIDES_REMEMBERED = 2 };
 
 static uint32_t mix(uint64_t a, uint64_t b) {
     return (uint32_t)(((a * 0x9E3779B97F4A7C15U ^ b) * 0xD6E8FEB86659FD93U) >> 32);
@@ -161,12 +161,16 @@ static void learn_from_input(Watcher *watcher, const Trace *trace, const Input *
     size_t streaks = 0;
     if (input->kind == INPUT_RUNE && value < 128)
         clues->typed[value / 64] |= UINT64_C(1) << value % 64;
+    clues->repeats = input->key && input->key == clues->key ? clues->repeats + 1 : 0;
+    clues->key = input->key;
     clues->hint_count = 0;
     memset(clues->streaks, 0, sizeof clues->streaks);
     for (const Comparison *at = trace->log; at < trace->log + MIN(trace->logged, TRACE_LOG); at++) {
         if (!(at->site & SITE_IS_EQUALITY)) continue;
         bool variable = !(at->site & SITE_IS_CONSTANT);
-        if (at->left == value && at->right == value && variable && at->hit == 1)
+        // A key's code is a small number, which some counter is bound to match each time.
+        if (at->left == value && at->right == value && variable && at->hit == 1 &&
+            clues->repeats < MOST_REPEATS)
             extend_streak(watcher, &before, &streaks, at);
         if (at->left >= ' ' && (at->left == value || was_typed(clues, at->left)))
             clues_add_hint(clues, at->left, at->right);

@@ -56,8 +56,9 @@ typedef struct {
     size_t hint_count;
     struct {
         uint32_t site, length;
-    } streaks[STREAKS]; // comparisons that input after input has satisfied
-    uint64_t typed[2];  // a bit for each ASCII rune typed on the path
+    } streaks[STREAKS];    // comparisons that input after input has satisfied
+    uint32_t key, repeats; // the last named key, and how often it had just been pressed before
+    uint64_t typed[2];     // a bit for each ASCII rune typed on the path
 } Clues;
 
 // Does nothing if it is there already, or could not be typed.

@@ -197,6 +197,26 @@ static bool even_out_jumps(Shrinker *shrinker) {
     return changed && attempt(shrinker);
 }
 
+// A game that goes by the clock alone takes one long jump as it does several short ones.
+static bool join_jumps(Shrinker *shrinker) {
+    Steps *steps = &shrinker->script->steps;
+    bool joined = false;
+    for (size_t first = 0; first + 2 < steps->count && can_go_on(shrinker); first++) {
+        size_t end = first;
+        int64_t total = 0;
+        while (end < steps->count && steps->items[end].kind == STEP_JUMP)
+            total += steps->items[end++].amount;
+        if (end - first < 2) continue;
+        steps->items[first].amount = total;
+        cut(steps, first + 1, end - first - 1);
+        if (attempt(shrinker))
+            joined = true;
+        else
+            first = end;
+    }
+    return joined;
+}
+
 static bool drop_runs(Shrinker *shrinker) {
     Steps *steps = &shrinker->script->steps;
     bool dropped = false;
@@ -321,6 +341,7 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
     drop_kinds_and_seats(&shrinker);
     play_alone(&shrinker);
     even_out_jumps(&shrinker);
+    join_jumps(&shrinker);
     gather_waits(&shrinker);
     drop_common_keys(&shrinker);
     join_neighbours(&shrinker);
@@ -333,7 +354,7 @@ bool shrink(Shrinking job, Script *script, Finding *finding, Error *error) {
         better |= shorten_waits(&shrinker);
         better = better || drop_kinds_and_seats(&shrinker) || play_alone(&shrinker) ||
                  merge_seats(&shrinker) || gather_waits(&shrinker) || even_out_jumps(&shrinker) ||
-                 drop_pairs(&shrinker);
+                 join_jumps(&shrinker) || drop_pairs(&shrinker);
     }
     shrinker.job.budget = MAX(shrinker.job.budget, 0) + reserve;
     simplify_setup(&shrinker);

@@ -3,7 +3,7 @@
 #include "explore/moves.h"
 #include "explore/players.h"
 
-enum { LEADS_KEPT = 256, REPAIRS_OF_A_HINT = 4, REPAIR_REACH = 64, PROBE_RUNE = '~' };
+enum { LEADS_KEPT = 256, MOST_REPAIRS = 32, REPAIR_REACH = 64, PROBE_RUNE = '~' };
 enum { LONGEST_RERUN = 400, DRY_SPELL = 4000 };
 enum { BLIND_CALLBACKS = 600, SHORTEST_PATIENCE = 16, LONGEST_PATIENCE = 1024 };
 #define REWIND_WORK (100 * MICROSECOND)
@@ -33,16 +33,16 @@ static bool retrace(Trial *trial, State *state, size_t steps) {
     return state_add_path(state, trial->from, &trial->opening);
 }
 
-// The game compared something typed earlier with another rune: type that one there instead.
-static bool repair(Trial *trial, State *state, Hint hint) {
+// The game compared something typed earlier with another rune: type that one there instead. It may
+// have been typed many times, and `skipped` says how many of the latest to pass over.
+static bool repair(Trial *trial, State *state, Hint hint, size_t skipped) {
     Steps *steps = &trial->opening;
-    size_t back = 1, seen = 0;
+    size_t back = 0;
     if (!retrace(trial, state, REPAIR_REACH)) return false;
-    for (size_t i = 1; hint.typed && i <= MIN(steps->count, REPAIR_REACH); i++)
-        if (steps->items[steps->count - i].input.rune == hint.typed &&
-            random_one_in(&trial->random, ++seen))
+    for (size_t i = 1; !back && i <= MIN(steps->count, REPAIR_REACH); i++)
+        if ((!hint.typed || steps->items[steps->count - i].input.rune == hint.typed) && !skipped--)
             back = i;
-    if (hint.typed && !seen) return steps->count = 0, trial->from = NULL, true;
+    if (!back || (!hint.typed && back > 1)) return steps->count = 0, trial->from = NULL, true;
     if (!retrace(trial, state, back)) return false;
     size_t at = steps->count - back;
     if (!hint.typed && !vector_open(steps, at)) return false;
@@ -68,8 +68,13 @@ static bool take_lead(const Setting *setting, Trial *trial) {
         if (state->wishes_tried < state->wishes.hint_count)
             return press_first(trial, state,
                                rune_input(state->wishes.hints[state->wishes_tried++].wanted));
-        if (state->repairs < MIN(REPAIRS_OF_A_HINT * clues->hint_count, MOST_HINTS))
-            return repair(trial, state, clues->hints[state->repairs++ % clues->hint_count]);
+        while (clues->hint_count && state->repairs < MOST_REPAIRS) {
+            size_t turn = state->repairs++;
+            if (!repair(trial, state, clues->hints[turn % clues->hint_count],
+                        turn / clues->hint_count))
+                return false;
+            if (trial->from) return true;
+        }
         if (state->keys_owed) return press_first(trial, state, key_input(state->keys_owed--));
     }
     return true;

@@ -12,13 +12,14 @@ static void bookmark_free(Bookmark *bookmark) {
 }
 
 bool bookmarks_open(Bookmarks *bookmarks, Runner *runner) {
-    return lineage_open(&bookmarks->lineage, runner_room(runner)->sandbox.instance);
+    bookmarks->lineage = lineage_new(runner_room(runner)->sandbox.instance);
+    return bookmarks->lineage;
 }
 
 void bookmarks_free(Bookmarks *bookmarks) {
     for (size_t i = 0; i < bookmarks->count; i++) bookmark_free(&bookmarks->kept[i]);
     spares_free(&bookmarks->spares);
-    lineage_close(&bookmarks->lineage);
+    lineage_free(bookmarks->lineage);
     *bookmarks = (Bookmarks){0};
 }
 
@@ -34,7 +35,7 @@ void bookmarks_offer(Bookmarks *bookmarks, Runner *runner, const Buffer *log) {
     const Steps *steps = &runner->script->steps;
     int64_t now = runner_now(runner);
     if (now - (last ? last->time : runner->began) < BOOKMARK_INTERVAL || !can_fork(runner)) return;
-    Bookmark bookmark = {.fork = fork_take(&bookmarks->lineage, runner, last ? last->fork : NULL),
+    Bookmark bookmark = {.fork = fork_take(bookmarks->lineage, runner, last ? last->fork : NULL),
                          .steps = steps->count,
                          .shots = runner->shots.count,
                          .time = now,

@@ -15,7 +15,7 @@ typedef struct {
 
 // Zero is empty. Free it before its runner.
 typedef struct {
-    Lineage lineage;
+    Lineage *lineage;
     Spares spares;
     Bookmark kept[MOST_BOOKMARKS]; // oldest first
     size_t count;

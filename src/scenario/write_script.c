@@ -173,7 +173,8 @@ static void write_step(Buffer *out, const Step *step, int indent) {
 
 static void write_steps(Buffer *out, const Step *steps, size_t count, int indent) {
     for (size_t i = 0, run; i < count; i += run) {
-        for (run = 1; i + run < count && steps[i].kind == STEP_INPUT &&
+        for (run = 1; i + run < count &&
+                      (steps[i].kind == STEP_INPUT || steps[i].kind == STEP_JUMP) &&
                       steps_are_alike(&steps[i], &steps[i + run]);)
             run++;
         if (run < SHORTEST_FOLDED_RUN)

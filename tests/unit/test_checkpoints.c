@@ -31,15 +31,15 @@ TEST(memory_comes_back_exactly_and_is_all_accounted_for) {
         runners[i] = runner_new((Subject){game, NULL}, script, (RunOptions){0}, NULL);
         instances[i] = runner_room(runners[i])->sandbox.instance;
     }
-    Lineage lineage = {0};
-    assert_true(lineage_open(&lineage, instances[0]));
+    Lineage *lineage = lineage_new(instances[0]);
+    size_t fresh_bytes = lineage->bytes;
     assert_true(instance_grow_to(instances[0], MEMORY_GUEST, MEMORY_SIZE));
     memset(instance_memory(instances[0], MEMORY_GUEST).data + MIB / 2, 1, MEMORY_SIZE - MIB);
     Saved saved[4];
     for (size_t i = 0; i < COUNT(saved); i++)
-        saved[i] = (Saved){checkpoint_take(&lineage, instances[0], i ? saved[0].checkpoint : NULL),
+        saved[i] = (Saved){checkpoint_take(lineage, instances[0], i ? saved[0].checkpoint : NULL),
                            memory_hash(instances[0])};
-    assert_in_range(lineage.bytes, MEMORY_SIZE - MIB, MEMORY_SIZE);
+    assert_in_range(lineage->bytes, MEMORY_SIZE - MIB, MEMORY_SIZE);
 
     Random random = {1};
     for (int round = 0; round < 120; round++) {
@@ -48,7 +48,7 @@ TEST(memory_comes_back_exactly_and_is_all_accounted_for) {
         assert_true(checkpoint_restore(from->checkpoint, instance));
         assert_int_equal(memory_hash(instance), from->hash);
         scribble(instance, &random);
-        Saved next = {checkpoint_take(&lineage, instance, random_pick(&random, saved).checkpoint),
+        Saved next = {checkpoint_take(lineage, instance, random_pick(&random, saved).checkpoint),
                       memory_hash(instance)};
         Saved *replaced = &random_pick(&random, saved);
         checkpoint_free(replaced->checkpoint);
@@ -60,8 +60,8 @@ TEST(memory_comes_back_exactly_and_is_all_accounted_for) {
     assert_int_equal(memory_hash(instances[2]), memory_hash(instances[0]));
 
     for (size_t i = 0; i < COUNT(saved); i++) checkpoint_free(saved[i].checkpoint);
-    lineage_close(&lineage);
-    assert_int_equal(lineage.bytes, 0);
+    assert_int_equal(lineage->bytes, fresh_bytes);
+    lineage_free(lineage);
     for (size_t i = 0; i < COUNT(runners); i++) runner_free(runners[i]);
     proctor_script_free(script);
     proctor_game_free(game);
