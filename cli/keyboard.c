@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 // The rest of a sequence comes at once; a lone escape is the key.
 enum { ESCAPE = 0x1B, SEQUENCE_MILLISECONDS = 30, NOTHING = -1, LONGEST_SEQUENCE = 64 };
@@ -39,17 +40,17 @@ static bool read_sequence(Keystroke *keystroke) {
 }
 
 static bool read_character(int lead, Keystroke *keystroke) {
-    static const uint32_t least[] = {0, 0xA0, 0x800, 0x10000};
-    int more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-    uint32_t rune = (uint32_t)lead & 0x3FU >> more;
-    if (lead < 0xC2 || lead > 0xF4) return false;
-    for (int i = 0; i < more; i++) {
+    uint8_t bytes[4] = {(uint8_t)lead};
+    int size = utf8proc_utf8class[lead];
+    for (int i = 1; i < size; i++) {
         int byte = next_byte(4 * SEQUENCE_MILLISECONDS);
         if ((byte & 0xC0) != 0x80) return held = byte, false;
-        rune = rune << 6 | ((uint32_t)byte & 0x3F);
+        bytes[i] = (uint8_t)byte;
     }
-    keystroke->rune = rune;
-    return rune >= least[more] && rune <= 0x10FFFF && (rune < 0xD800 || rune > 0xDFFF);
+    utf8proc_int32_t rune;
+    if (utf8proc_iterate(bytes, size, &rune) <= 0) return false;
+    keystroke->rune = (uint32_t)rune;
+    return utf8proc_category(rune) != UTF8PROC_CATEGORY_CC;
 }
 
 bool terminal_read(int milliseconds, Keystroke *keystroke) {

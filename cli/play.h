@@ -16,3 +16,9 @@ typedef struct {
 
 int64_t play_clock(void);
 void play_draw(Play *play);
+
+// Changes whenever the module is rewritten. A folder is watched through its game.wasm.
+int64_t play_stamp(const char *path);
+
+// Until the player quits. `loaded` is the stamp from just before the game was read.
+void play_loop(Play *play, int64_t loaded);

@@ -32,18 +32,26 @@ bool file_read(const char *path, size_t limit, Buffer *contents, Error *error) {
     return got == 0;
 }
 
-static bool write_parts(FILE *file, const Bytes *parts, size_t count) {
-    bool written = true;
+// Closes the descriptor, which may be one that failed to open.
+static bool write_parts(int fd, const Bytes *parts, size_t count) {
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+    if (fd >= 0 && !file) close(fd);
+    bool written = file;
     for (size_t i = 0; i < count && written; i++)
         written = !parts[i].size || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
-    return fclose(file) == 0 && written;
+    return file && fclose(file) == 0 && written;
 }
 
-static FILE *create(const char *path, unsigned mode) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    if (fd >= 0 && !file) close(fd), unlink(path);
-    return file;
+// The draft gets its name only once it is whole, so a kill leaves no part of it behind.
+static bool write_then_name(const char *folder, const char *draft, const Bytes *parts, size_t count,
+                            unsigned mode) {
+    int fd = open(*folder ? folder : ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+    if (fd < 0) return false;
+    bool named = write_parts(fcntl(fd, F_DUPFD_CLOEXEC, 0), parts, count) &&
+                 linkat(AT_FDCWD, label_printf("/proc/self/fd/%d", fd).text, AT_FDCWD, draft,
+                        AT_SYMLINK_FOLLOW) == 0;
+    close(fd);
+    return named;
 }
 
 static bool replace(const char *path, const Bytes *parts, size_t count, unsigned mode,
@@ -52,9 +60,11 @@ static bool replace(const char *path, const Bytes *parts, size_t count, unsigned
     snprintf(folder, sizeof folder, "%.*s", (int)(path_name(path) - path), path);
     if (*folder && !folder_make(folder, 0777, error)) return false;
     snprintf(draft, sizeof draft, "%s.proctor-%08x.tmp", folder, (unsigned)arc4random());
-    FILE *file = create(draft, mode);
-    if (!file) return fail_errno(error, path);
-    if (write_parts(file, parts, count) && rename(draft, path) == 0) return true;
+    // Network and shared folders have no unnamed files.
+    bool drafted =
+        write_then_name(folder, draft, parts, count, mode) ||
+        write_parts(open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), parts, count);
+    if (drafted && rename(draft, path) == 0) return true;
     fail_errno(error, path);
     unlink(draft);
     return false;
@@ -65,8 +75,7 @@ bool file_write_parts(const char *path, const Bytes *parts, size_t count, Error 
     if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
         return replace(path, parts, count, 0666, error);
     // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.
-    FILE *file = fopen(path, "we");
-    return (file && write_parts(file, parts, count)) || fail_errno(error, path);
+    return write_parts(open(path, O_WRONLY | O_CLOEXEC), parts, count) || fail_errno(error, path);
 }
 
 bool file_write_private(const char *path, const Bytes *parts, size_t count, Error *error) {

@@ -2,18 +2,17 @@
 
 #include <stdlib.h>
 
-// Finds where `key` is or belongs, and says which.
+static bool pair_precedes(const void *pair, const void *key) {
+    return bytes_compare(((const Pair *)pair)->key, *(const Bytes *)key) < 0;
+}
+
+size_t table_place(const Table *table, Bytes key) {
+    return vector_place(&table->pairs, &key, pair_precedes);
+}
+
 static bool locate(const Table *table, Bytes key, size_t *at) {
-    size_t low = 0, high = table->pairs.count;
-    while (low < high) {
-        *at = low + (high - low) / 2;
-        int order = bytes_compare(table->pairs.items[*at].key, key);
-        if (order == 0) return true;
-        if (order < 0) low = *at + 1;
-        if (order > 0) high = *at;
-    }
-    *at = low;
-    return false;
+    *at = table_place(table, key);
+    return *at < table->pairs.count && bytes_equal(table->pairs.items[*at].key, key);
 }
 
 // A pair is one allocation, which starts at its key.

@@ -13,6 +13,9 @@ typedef struct {
     size_t bytes; // of all keys and values
 } Table;
 
+// Where among the pairs the key is, or belongs.
+size_t table_place(const Table *table, Bytes key);
+
 // Lends the value until the table next changes; null if absent.
 const Bytes *table_get(const Table *table, Bytes key);
 

@@ -65,5 +65,7 @@ bool text_is_utf8(Bytes text);
 
 // "1.5 MiB".
 Label size_label(uint64_t bytes);
+// The same, with the type of the labels of durations.
+static inline Label bytes_label(int64_t bytes) { return size_label((uint64_t)bytes); }
 
 static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

@@ -38,6 +38,24 @@ bool vector_grow(void *items, size_t *capacity, size_t count, size_t item_size);
 
 #define vector_bytes(vector) bytes_at((vector)->items, (vector)->count * sizeof *(vector)->items)
 
+// The place of the first item that does not come before `key`, in a vector that is in that order.
+#define vector_place(vector, key, precedes)                                                        \
+    sorted_place((vector)->items, (vector)->count, sizeof *(vector)->items, key, precedes)
+
+static inline size_t sorted_place(const void *items, size_t count, size_t item_size,
+                                  const void *key,
+                                  bool (*precedes)(const void *item, const void *key)) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (precedes((const char *)items + middle * item_size, key))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 #define EACH(item, vector)                                                                         \
     for (__auto_type item = (vector)->items; (item) && (item) < (vector)->items + (vector)->count; \
          (item)++)

@@ -130,7 +130,7 @@ void plan_step(Plan *plan, Step step) {
     if (vector_push(&plan->script->steps, step))
         runner_step(plan->runner, &step);
     else
-        plan->runner->broken = plan->runner->stopped = !fail_memory(&plan->runner->error);
+        runner_run_out_of_memory(plan->runner);
 }
 
 void plan_beats(Plan *plan, int64_t count) {

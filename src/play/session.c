@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "play/bookmarks.h"
 #include "scenario/write_script.h"
-#include "suite/discover.h"
 #include "suite/goldens.h"
 
 #include <stdlib.h>
@@ -49,7 +48,7 @@ static bool replay(proctor_session *session, const Game *game, Error *error) {
     if (bookmarks_open(&bookmarks, runner))
         runner_run(runner);
     else
-        runner->broken = !fail_memory(&runner->error);
+        runner_run_out_of_memory(runner);
     if (runner->broken) {
         error_write(error, "%s", runner->error.message);
         bookmarks_free(&bookmarks);
@@ -165,10 +164,7 @@ Report *proctor_session_report(proctor_session *session, Error *error) {
 static bool save_goldens(proctor_session *session, const char *path, Error *error) {
     Report *report = report_new(REPORT_CASE, "", "");
     if (!report) return fail_memory(error);
-    Pool *pool = &report->pool;
-    Goldens goldens = {path_join(pool, path_folder(pool, path),
-                                 pool_printf(pool, "golden/%s", scenario_stem(pool, path))),
-                       "", NULL, true};
+    Goldens goldens = {goldens_folder(&report->pool, path), "", NULL, true};
     report->shots = session->runner->shots;
     bool saved = goldens_update(report, &goldens, error);
     report->shots = (Shots){0};

@@ -30,14 +30,13 @@ static json_t *with_evidence(json_t *object, const Report *report, const Finding
 }
 
 static json_t *verdicts_to_json(const Report *report) {
-    static const char *const statuses[] = {"pass", "warn", "fail"};
     json_t *list = json_array();
     proctor_verdict verdict;
     const Finding *finding = report->findings.items;
     for (size_t i = 0, left = report->findings.count; proctor_report_verdict(report, i, &verdict);
          i++) {
         json_t *object = json_pack(
-            "{ss ss so so sI so}", "name", verdict.name, "status", statuses[verdict.status],
+            "{ss ss so so sI so}", "name", verdict.name, "status", status_name(verdict.status),
             "limit", text_to_json(verdict.limit), "measured", text_to_json(verdict.measured),
             "step", (json_int_t)verdict.step, "detail", text_to_json(verdict.detail));
         if (left && verdict.name == finding_name(finding->verdict))

@@ -10,28 +10,31 @@ const char *proctor_version_details(void) {
            "wasmtime      " ENGINE_VERSION "\n";
 }
 
-const char *report_outcome(const Report *report) {
-    static const char *const statuses[] = {"pass", "warn", "fail"};
+// These follow on from the values of a Status.
+enum { SKIPPED = PROCTOR_FAIL + 1, KNOWN, UNJUDGED, OUTCOMES };
+static const char *const outcome_names[OUTCOMES] = {"pass", "warn",  "fail",
+                                                    "skip", "known", "error"};
+
+const char *status_name(Status status) { return outcome_names[status]; }
+
+static int outcome_of(const Report *report) {
     Status status = proctor_report_status(report);
-    if (report->error) return "error";
-    return status == PROCTOR_FAIL || !(report->skipped || report->known) ? statuses[status]
-           : report->skipped                                             ? "skip"
-                                                                         : "known";
+    if (report->error) return UNJUDGED;
+    if (status == PROCTOR_FAIL) return PROCTOR_FAIL;
+    return report->skipped ? SKIPPED : report->known ? KNOWN : (int)status;
 }
 
+const char *report_outcome(const Report *report) { return outcome_names[outcome_of(report)]; }
+
 Counts results_count(const Results *results) {
-    Counts counts = {0};
-    EACH(report, &results->reports) {
-        switch (*report_outcome(*report)) {
-        case 'w': counts.warned++, counts.passed++; break;
-        case 'p': counts.passed++; break;
-        case 'f': counts.failed++; break;
-        case 's': counts.skipped++; break;
-        case 'k': counts.known++; break;
-        default: counts.errors++;
-        }
-    }
-    return counts;
+    size_t of[OUTCOMES] = {0};
+    EACH(report, &results->reports) of[outcome_of(*report)]++;
+    return (Counts){of[PROCTOR_PASS] + of[PROCTOR_WARN],
+                    of[PROCTOR_WARN],
+                    of[PROCTOR_FAIL],
+                    of[SKIPPED],
+                    of[KNOWN],
+                    of[UNJUDGED]};
 }
 
 void markup_add_text(Buffer *out, Bytes text) {

@@ -27,7 +27,9 @@ void github_add(Buffer *out, const Results *results);
 // Safe in XML and HTML, as content or in a quoted attribute.
 void markup_add_text(Buffer *out, Bytes text);
 
-// "pass", "warn", "fail", "skip", "known" or "error".
+const char *status_name(Status status);
+
+// That, or else "skip", "known" or "error".
 const char *report_outcome(const Report *report);
 
 typedef struct {

@@ -21,18 +21,15 @@ static void charge_walk(Sandbox *sandbox, size_t blocks) {
     sandbox_charge(sandbox, WORK_KERNEL_CALL + (int64_t)blocks * WORK_KERNEL_BLOCK);
 }
 
+static bool block_precedes(const void *block, const void *offset) {
+    return ((const Block *)block)->offset < *(const uint64_t *)offset;
+}
+
 static Block *find_block(Sandbox *sandbox, uint64_t offset) {
     Kernel *kernel = &sandbox->kernel;
-    size_t low = 0, high = kernel->blocks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (kernel->blocks.items[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    charge_walk(sandbox, low);
-    Block *block = low < kernel->blocks.count ? &kernel->blocks.items[low] : NULL;
+    size_t place = vector_place(&kernel->blocks, &offset, block_precedes);
+    charge_walk(sandbox, place);
+    Block *block = place < kernel->blocks.count ? &kernel->blocks.items[place] : NULL;
     return block && block->offset == offset && block->active ? block : NULL;
 }
 

@@ -113,15 +113,9 @@ void secrets_find_in_text(Secrets *secrets, Bytes text) {
 static size_t longest_secret_at(const Secrets *secrets, Bytes text) {
     const Pair *sorted = secrets->values.pairs.items;
     Bytes start = bytes_first(text, SHORTEST_SECRET);
-    size_t count = secrets->values.pairs.count, low = 0, longest = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (bytes_compare(sorted[middle].key, start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < count && bytes_equal(bytes_first(sorted[low].key, SHORTEST_SECRET), start); low++)
+    size_t count = secrets->values.pairs.count, longest = 0;
+    for (size_t low = table_place(&secrets->values, start);
+         low < count && bytes_equal(bytes_first(sorted[low].key, SHORTEST_SECRET), start); low++)
         if (bytes_equal(bytes_first(text, sorted[low].key.size), sorted[low].key))
             longest = sorted[low].key.size;
     return longest;

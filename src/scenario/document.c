@@ -206,29 +206,48 @@ static bool read_stream(Builder *builder) {
     return false;
 }
 
+// Takes the string that starts the text. One that is not valid fails the buffer.
+static void respell_string(Bytes *json, Buffer *yaml) {
+    size_t size = 1;
+    bool is_plain = true;
+    for (; size < json->size && json->data[size] != '"'; size += json->data[size] == '\\' ? 2 : 1)
+        is_plain &= json->data[size] != '\\' && json->data[size] < 0x7F;
+    Bytes spelt = bytes_first(*json, size + 1);
+    *json = bytes_after(*json, spelt.size);
+    json_t *string = is_plain ? NULL : json_parse(spelt, NULL);
+    if (is_plain)
+        buffer_add(yaml, spelt);
+    else if (string)
+        text_add_quoted(yaml, json_bytes(string));
+    else
+        yaml->failed = true;
+    json_decref(string);
+}
+
 // JSON is YAML but for tabs between tokens, surrogate pairs and a few raw characters, so it is
-// respelt, line for line. It is known to be valid.
-static void respell_json(Bytes json, Buffer *yaml) {
+// respelt, line for line. Values are counted here, before any of them takes memory.
+static bool respell_json(Builder *builder, Bytes json, Buffer *yaml) {
+    Node at = {.line = 1, .column = 1};
     while (json.size) {
-        size_t size = 1;
-        if (json.data[0] == '"') {
-            while (json.data[size] != '"') size += json.data[size] == '\\' ? 2 : 1;
-            json_t *string = json_parse(bytes_first(json, ++size), NULL);
-            yaml->failed |= !string;
-            text_add_quoted(yaml, json_bytes(string));
-            json_decref(string);
-        } else {
-            buffer_byte(yaml, json.data[0] == '\t' ? ' ' : json.data[0]);
+        uint8_t byte = json.data[0];
+        if (byte == '"') {
+            respell_string(&json, yaml);
+            continue;
         }
-        json = bytes_after(json, size);
+        at.line += byte == '\n';
+        if ((byte == ',' || byte == ':') && !weigh(builder, &at, 1)) return false;
+        buffer_byte(yaml, byte == '\t' ? ' ' : byte);
+        json = bytes_after(json, 1);
     }
+    builder->weight = 0;
+    return true;
 }
 
 static bool convert_json(Builder *builder, Bytes text, Buffer *yaml) {
+    if (!respell_json(builder, text, yaml)) return false;
     json_error_t problem;
     json_t *value = json_parse(text, &problem);
     json_decref(value);
-    if (value) respell_json(text, yaml);
     if (value) return !yaml->failed || fail_memory(builder->error);
     Node at = {.line = MAX(problem.line, 1), .column = MAX(problem.column, 1)};
     return refuse(builder, &at, "not valid JSON in UTF-8: %s", problem.text);

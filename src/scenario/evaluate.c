@@ -123,7 +123,6 @@ bool expectation_holds(Runner *runner, const Expectation *expectation, Buffer *w
     evaluate_log(&evaluation);
     evaluate_costs(&evaluation);
     if (evaluation.holds && expectation->posted.given) runner->ledger.posted.size = 0;
-    if (ledger_failed(&runner->ledger))
-        runner->broken = runner->stopped = !fail_memory(&runner->error);
+    if (ledger_failed(&runner->ledger)) runner_run_out_of_memory(runner);
     return evaluation.holds;
 }

@@ -70,8 +70,7 @@ static bool capture(Runner *runner, Shot *shot, int seat) {
         return runner_fail(runner, FAILURE_EXPECT, seat, "shot \"%s\": seat %d has no frame yet",
                            shot->name, seat),
                false;
-    if (!vector_push(&shot->screens, (Screen){seat, NULL}))
-        return runner->broken = runner->stopped = true, fail_memory(&runner->error);
+    if (!vector_push(&shot->screens, (Screen){seat, NULL})) return runner_run_out_of_memory(runner);
     frame_assign(&shot->screens.items[shot->screens.count - 1].frame, frame);
     return true;
 }
@@ -80,7 +79,7 @@ static void shoot(Runner *runner, const Step *step) {
     const Room *room = runner_room(runner);
     if (!vector_push(&runner->shots,
                      (Shot){(const char *)step->text.data, runner->step, runner->line, {0}})) {
-        runner->broken = runner->stopped = !fail_memory(&runner->error);
+        runner_run_out_of_memory(runner);
         return;
     }
     Shot *shot = &runner->shots.items[runner->shots.count - 1];

@@ -116,8 +116,7 @@ static bool call(PluginRun *run, const Step *step, Error *error) {
     if (run->closed)
         return fail(error, "%s:%d: the plugin has been closed", run->script->path, step->line);
     int export = plugin_find_export(run->plugin, step->text, error);
-    if (export < 0)
-        return fail_in(error, label_printf("%s:%d", run->script->path, step->line).text);
+    if (export < 0) return fail(error, "%s:%d: %s", run->script->path, step->line, error->message);
     plugin_call(&run->box, export, (const char *)step->text.data, step->input.trailing,
                 run->box.deadline, false);
     return true;

@@ -326,7 +326,7 @@ Script *proctor_script_load(const char *path, Error *error) {
     return script_load(path, AS_SMOKE, error);
 }
 
-bool proctor_script_set(Script *script, const char *key, const char *value, Error *error) {
+static bool set_key(Script *script, const char *key, const char *value, Error *error) {
     Document document = {0};
     Parser parser = {&document, &script->pool, error, script};
     Node name = {.line = 1, .column = 1, .count = strlen(key), .text = key};
@@ -336,4 +336,12 @@ bool proctor_script_set(Script *script, const char *key, const char *value, Erro
     script->room.seats_used = (int)MAX(script->room.seats_used, script->room.first_seats);
     document_free(&document);
     return set;
+}
+
+// A value may be refused half way through, so it is tried on a copy first.
+bool proctor_script_set(Script *script, const char *key, const char *value, Error *error) {
+    Script *copy = script_like(script);
+    bool fits = copy ? set_key(copy, key, value, error) : fail_memory(error);
+    proctor_script_free(copy);
+    return fits && set_key(script, key, value, error);
 }

@@ -89,7 +89,7 @@ void report_absorb(Report *report, Runner *runner) {
         report->deadline = lane_deadline(lane);
         report->memory_limit = (int64_t)sandbox->setup.memory_limit;
     }
-    if (sandbox->out_of_memory) runner->broken = !fail_memory(&runner->error);
+    if (sandbox->out_of_memory) runner_run_out_of_memory(runner);
     if (runner->broken && !report->error)
         report->error = pool_text(&report->pool, bytes_of(runner->error.message));
     EACH(shot, &runner->shots) shot->name = pool_text(&report->pool, bytes_of(shot->name));

@@ -52,11 +52,16 @@ static bool open_lane(Runner *runner, Role role) {
                                               (RoomVariant){0}, tier, listener, &runner->error);
 }
 
+bool runner_run_out_of_memory(Runner *runner) {
+    runner->broken = runner->stopped = true;
+    return fail_memory(&runner->error);
+}
+
 void runner_drop_lane(Runner *runner, Role role) {
     Lane *lane = runner->lanes[role];
     if (!lane) return;
     // A control that ran out of memory differs from the guest through no fault of the guest's.
-    if (lane_sandbox(lane)->out_of_memory) runner->broken = !fail_memory(&runner->error);
+    if (lane_sandbox(lane)->out_of_memory) runner_run_out_of_memory(runner);
     room_free(&lane->room);
     plugin_run_close(&lane->plugin);
     judge_clear(&lane->judge);
@@ -158,7 +163,7 @@ static void collect(Runner *runner) {
     for (Role role = 0; role < ROLES; role++) {
         Lane *lane = runner->lanes[role];
         if (!lane) continue;
-        if (lane_sandbox(lane)->out_of_memory) runner->broken = !fail_memory(&runner->error);
+        if (lane_sandbox(lane)->out_of_memory) runner_run_out_of_memory(runner);
         judge_clear(&lane->judge);
         lane->judge.tally = (Tally){0};
         effects_reset(&lane->effects);

@@ -127,6 +127,9 @@ void runner_act(Runner *runner, const Step *step);
 PRINTF_LIKE(4)
 Finding *runner_fail(Runner *runner, Verdict kind, int seat, const char *format, ...);
 
+// Stops for good, and returns false.
+bool runner_run_out_of_memory(Runner *runner);
+
 // Gives a finding the runner's place, and its seat's screen if it has none.
 void runner_place(Runner *runner, Finding *finding);
 

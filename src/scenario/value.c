@@ -53,8 +53,6 @@ static bool keep_in_range(Parser *parser, const Node *node, const Field *field, 
 }
 
 static Label integer_label(int64_t value) { return label_printf("%" PRId64, value); }
-static Label bytes_label(int64_t value) { return size_label((uint64_t)value); }
-
 // YAML's integers as the kit reads them: 0x1F, 0o17, 017, 0b11, 1_000, and whole floats.
 static bool parse_integer(Bytes text, int64_t *value) {
     char digits[72] = "", *end = digits;

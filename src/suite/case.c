@@ -1,9 +1,9 @@
 #include "suite/case.h"
 
+#include "base/file.h"
 #include "scenario/coverage.h"
 #include "scenario/timeline.h"
 #include "scenario/waivers.h"
-#include "suite/discover.h"
 #include "suite/goldens.h"
 
 const char *script_module_path(Pool *pool, const Script *script, const char *fallback) {
@@ -92,9 +92,7 @@ static bool settle_goldens(Case *run, const Script *script, bool finished, Error
         buffer_put(&command, "--game "), text_add_shell_word(&command, run->options->game),
             buffer_byte(&command, ' ');
     text_add_shell_word(&command, script->path);
-    Goldens goldens = {path_join(&report->pool, script->folder,
-                                 pool_printf(&report->pool, "golden/%s",
-                                             scenario_stem(&report->pool, script->path))),
+    Goldens goldens = {goldens_folder(&report->pool, script->path),
                        pool_take(&report->pool, &command), script->pin ? &run->chain : NULL,
                        finished};
     if (report->pool.failed) return fail_memory(error);

@@ -74,14 +74,12 @@ static void add_change(Buffer *out, const char *what, int64_t old, int64_t new,
     buffer_byte(out, '\n');
 }
 
-static Label memory_label(int64_t bytes) { return size_label((uint64_t)bytes); }
-
 static void add_costs(Results *results, const Tally *old, const Tally *new) {
     add_change(&results->notes, "work", old->work, new->work, duration_rounded);
     add_change(&results->notes, "worst callback", old->worst_work, new->worst_work,
                duration_rounded);
     add_change(&results->notes, "peak memory", (int64_t)old->peak_memory,
-               (int64_t) new->peak_memory, memory_label);
+               (int64_t) new->peak_memory, bytes_label);
     results->extra =
         json_pack("{s[II] s[II] s[II]}", "work", (json_int_t)old->work, (json_int_t) new->work,
                   "worst_work", (json_int_t)old->worst_work, (json_int_t) new->worst_work,

@@ -29,15 +29,12 @@ const char *scenario_stem(Pool *pool, const char *path) {
                      stem.size > strspn(path_name(path), ".") ? stem : bytes_of(path_name(path)));
 }
 
+static bool name_precedes(const void *name, const void *stem) {
+    return strcmp(*(const char *const *)name, stem) < 0;
+}
+
 size_t scenarios_with_stem(const Names *names, const char *stem) {
-    size_t low = 0, high = names->count, count = 0, size = strlen(stem);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(names->items[middle], stem) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = vector_place(names, stem, name_precedes), count = 0, size = strlen(stem);
     for (; low < names->count && strncmp(names->items[low], stem, size) == 0 &&
            (uint8_t)names->items[low][size] <= '.';
          low++)

@@ -2,6 +2,7 @@
 
 #include "arcade/screen.h"
 #include "base/file.h"
+#include "suite/discover.h"
 #include "suite/golden_file.h"
 
 #include <inttypes.h>
@@ -15,6 +16,11 @@ enum { CELLS_LISTED = 5 };
 
 static bool is_ours(const char *name) {
     return path_ends_with(name, GOLDEN_SUFFIX) || strcmp(name, CHAIN_FILE) == 0;
+}
+
+const char *goldens_folder(Pool *pool, const char *scenario) {
+    return path_join(pool, path_folder(pool, scenario),
+                     pool_printf(pool, "golden/%s", scenario_stem(pool, scenario)));
 }
 
 bool goldens_exist(Pool *pool, const char *folder) {

@@ -11,6 +11,9 @@ typedef struct {
     bool finished;       // the scenario ran to its end
 } Goldens;
 
+// Of the scenario at that path.
+const char *goldens_folder(Pool *pool, const char *scenario);
+
 // Adds a finding for whatever differs, is missing or is left over.
 bool goldens_compare(Report *report, const Goldens *goldens, Error *error);
 

@@ -4,7 +4,7 @@
 #define REPORT_TEXTS(report)                                                                       \
     { &(report)->notes, &(report)->timeline, &(report)->coverage }
 
-void parcel_pack(Buffer *out, const Report *report) {
+static void pack(Buffer *out, const Report *report) {
     const Buffer *texts[] = REPORT_TEXTS(report);
     buffer_add(out, PLAIN(report->tally));
     buffer_sized(out, bytes_of(report->error ? report->error : ""), 8);
@@ -17,6 +17,13 @@ void parcel_pack(Buffer *out, const Report *report) {
                          8);
         for (size_t i = 0; i < COUNT(parts); i++) buffer_sized(out, buffer_bytes(parts[i]), 8);
     }
+}
+
+void parcel_pack(Buffer *out, Report *report) {
+    report = report_checked(report, NULL);
+    if (report) pack(out, report);
+    out->failed |= !report;
+    proctor_report_free(report);
 }
 
 static void unpack_finding(Report *report, Reader *reader) {

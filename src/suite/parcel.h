@@ -4,7 +4,8 @@
 
 #include "scenario/report.h"
 
-void parcel_pack(Buffer *out, const Report *report);
+// Frees the report. One that is null or ran out of memory fails the buffer.
+void parcel_pack(Buffer *out, Report *report);
 
 // Adds what the worker found to the parent's own report of the case.
 void parcel_unpack(Report *report, Bytes parcel);

@@ -68,6 +68,7 @@ static void read_entry(void *context, size_t index) {
         REPORT_CASE, script && script->name ? script->name : scenario_stem(&scratch, path), path);
     if (report) {
         Pool *pool = &report->pool;
+        pool->failed |= scratch.failed;
         report->script = report->path;
         entry->matches = matches_filters(suite->options, report->name, path) &&
                          (!script || has_tag(suite->options, script));
@@ -117,10 +118,7 @@ static void work(void *context, size_t job, Buffer *output) {
     const Guest *guest = &suite->guests.items[entry->guest];
     Report *report = report_new(REPORT_CASE, "", entry->report->path);
     if (report) case_run(report, guest->subject, guest->tier, suite->options);
-    if (report_checked(report, NULL))
-        parcel_pack(output, report), proctor_report_free(report);
-    else
-        output->failed = true;
+    parcel_pack(output, report);
 }
 
 static void done(void *context, size_t job, const JobResult *result) {
@@ -139,7 +137,7 @@ static void done(void *context, size_t job, const JobResult *result) {
     if (result->end == JOB_CRASHED)
         report_fail(report, FAILURE_CRASH, "its worker died: %s",
                     WIFSIGNALED(result->status) ? strsignal(WTERMSIG(result->status))
-                                                : "it ran out of memory");
+                                                : "it exited");
     coverage_merge(&suite->guests.items[entry->guest].coverage, buffer_bytes(&report->coverage));
     buffer_free(&report->coverage);
     ratchet_apply(report, path_folder(&report->pool, report->path),
@@ -168,7 +166,7 @@ static bool select_entries(Suite *suite, Error *error) {
     bool listed = true;
     for (Entry *entry = suite->entries; listed && entry < suite->entries + suite->found.files.count;
          entry++) {
-        if (!(listed = entry->report)) break;
+        if (!(listed = entry->report && !entry->report->pool.failed)) break;
         check_stem(suite, entry->report, &stems);
         matched += entry->matches;
         entry->matches &= !options->shards || shard_of(path_name(entry->report->path),
@@ -292,6 +290,8 @@ Results *proctor_test(const char *const *paths, size_t count, const proctor_test
     if (!suite.results) return NULL;
     suite.results->list_key = "scenarios";
     bool ran = run_suite(&suite, count ? paths : here, MAX(count, 1), error);
+    // A failed pool gives empty paths, so any other error may be only its echo.
+    if (suite.found.pool.failed) ran = fail_memory(error);
     for (size_t i = 0; suite.entries && i < suite.found.files.count; i++)
         proctor_report_free(suite.entries[i].report);
     EACH(guest, &suite.guests) subject_free(guest->subject), buffer_free(&guest->coverage);

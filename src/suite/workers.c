@@ -16,6 +16,9 @@
 
 enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 50 };
 
+// In the place of a reply's size.
+#define NO_MEMORY (SIZE_MAX - 1)
+
 typedef struct {
     pid_t pid; // 0 if there is no process
     int socket;
@@ -45,7 +48,8 @@ static void serve(const Crew *crew, int socket) {
     for (size_t job; recv(socket, &job, sizeof job, MSG_WAITALL) == sizeof job;) {
         Buffer output = {0};
         crew->jobs->work(crew->jobs->context, job, &output);
-        if (output.failed || !send_all(socket, bytes_at(&output.size, sizeof output.size)) ||
+        size_t size = output.failed ? NO_MEMORY : output.size;
+        if (!send_all(socket, bytes_at(&size, sizeof size)) ||
             !send_all(socket, buffer_bytes(&output)))
             _exit(1);
         buffer_free(&output);
@@ -107,17 +111,19 @@ static bool assign(Crew *crew, Worker *worker, Error *error) {
 
 // False once the worker has gone.
 static bool receive(Worker *worker) {
-    if (!buffer_reserve(&worker->reply, 64 * KIB)) return false;
+    if (!buffer_reserve(&worker->reply, 64 * KIB)) return true;
     ssize_t got = recv(worker->socket, worker->reply.data + worker->reply.size, 64 * KIB, 0);
     worker->reply.size += (size_t)MAX(got, 0);
     return got > 0 || (got < 0 && errno == EINTR);
 }
 
-static void attend(const Jobs *jobs, Worker *worker, bool readable) {
+// False when out of memory, which is no fault of the job's.
+static bool attend(const Jobs *jobs, Worker *worker, bool readable) {
     bool alive = !readable || receive(worker);
     size_t size = SIZE_MAX, job = worker->job;
     Bytes reply = buffer_bytes(&worker->reply);
     if (reply.size >= sizeof size) memcpy(&size, reply.data, sizeof size);
+    if (worker->reply.failed || size == NO_MEMORY) return false;
     JobResult result = {JOB_DONE, bytes_after(reply, sizeof size), 0,
                         MAX(processor_time(worker) - worker->time_before, 0), 0};
     int64_t waited = real_time() - worker->began;
@@ -131,10 +137,11 @@ static void attend(const Jobs *jobs, Worker *worker, bool readable) {
     else if (!alive)
         result.end = JOB_CRASHED;
     else if (result.output.size != size)
-        return;
+        return true;
     worker->busy = false;
     if (result.end != JOB_DONE) result.output = (Bytes){0}, result.status = dismiss(worker);
     jobs->done(jobs->context, job, &result);
+    return true;
 }
 
 static bool run_all(Crew *crew, size_t size, Error *error) {
@@ -150,7 +157,8 @@ static bool run_all(Crew *crew, size_t size, Error *error) {
         if (!any) return true;
         poll(waiting, size, POLL_MILLISECONDS);
         for (size_t i = 0; i < size; i++)
-            if (crew->workers[i].busy) attend(crew->jobs, &crew->workers[i], waiting[i].revents);
+            if (crew->workers[i].busy && !attend(crew->jobs, &crew->workers[i], waiting[i].revents))
+                return fail_memory(error);
     }
 }
 

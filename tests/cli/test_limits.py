@@ -88,6 +88,10 @@ def test_json_nesting_is_limited_too():
     assert "not valid JSON" in smoke("[" * 100_000, name="a.json")
 
 
+def test_json_with_too_many_values_is_refused_before_it_takes_memory():
+    assert "more than 4000000 values" in smoke("[" + "{}," * 5_000_000 + "1]", name="a.json")
+
+
 def test_a_file_that_is_too_large_or_endless_is_refused():
     os.truncate(write("large", ""), 128 * MIB + 1)
     for path in "large", "/dev/zero":
@@ -99,6 +103,10 @@ def game_with(text):
     return wat(f'(module {text} (func (export "shellcade_abi") (result i32) (i32.const 0)))')
 
 
+WIDE = "i32 " * 1000
+CALLS_WIDE = (
+    f"(func $wide (param {WIDE}) (result {WIDE}) unreachable)"
+    f"(func unreachable {'call $wide ' * 2000} unreachable)")
 MODULES = {
     "a large table": ("(table 1048577 funcref)", "table"),
     "many tables": ("(table 1 funcref)" * 17, "table count"),
@@ -107,6 +115,8 @@ MODULES = {
     "a mistyped import": ('(import "extism:host/user" "post" (func))', "but it is (i64) -> ()"),
     "ABI v1": ('(import "extism:host/user" "send" (func (param i64 i64)))', "an ABI v1 game"),
     "no version": ("", "shellcade_abi gave 0 bytes"),
+    "a large function": (f"(func {'nop ' * 2_200_000})", "too much code to compile"),
+    "many values": (CALLS_WIDE, "too much code"),
 }
 
 
@@ -228,6 +238,26 @@ BURNS = {
 @pytest.mark.parametrize("name", BURNS)
 def test_burning_time_meets_the_deadline(name):
     assert "callback deadline" in plugin(*BURNS[name])
+
+
+READ = "i32.const 0 i32.load "
+COUNT_UP = "".join(f"local.get {n} i32.const 1 i32.add local.set {n} " for n in range(1, 3000))
+# Each would keep the optimiser busy for many minutes.
+KNOTS = {
+    "nested loops": "loop " * 10_000 + f"{READ} br_if 0 end " * 10_000,
+    "locals through branches": (
+        f"(local {'i32 ' * 3000})" + "block " * 3000
+        + "".join(f"{READ} br_if {n} " for n in range(3000)) + COUNT_UP + "end " * 3000 + COUNT_UP),
+}
+
+
+@pytest.mark.parametrize("name", KNOTS)
+@pytest.mark.parametrize("flags", [[], ["--coverage"]], ids=["plain", "traced"])
+def test_code_that_is_too_hard_to_optimise_still_runs(name, flags):
+    module = wat(f'(module (memory 1) (func (export "run") {KNOTS[name]}))')
+    steps = "steps: [{repeat: 1000, steps: [call: run]}, expect: {fault: none}]"
+    write("a.scenario.yaml", f"plugin: {module}\n{steps}")
+    bounded("test", "a.scenario.yaml", *flags, status=0)
 
 
 @pytest.mark.parametrize("locals_", [0, 4000])

@@ -5,6 +5,8 @@
 #include "suite/golden_file.h"
 #include "support.h"
 
+#include <errno.h>
+
 // The allocation that takes this to zero fails.
 static _Atomic int64_t countdown;
 
@@ -35,9 +37,12 @@ static void fail_each_allocation(Job *job, const void *subject, const char *answ
         countdown = ++failing;
         *error.message = 0;
         char *given = job(subject, &error);
-        reached = countdown <= 0;
+        // A worker counts on by itself, and may get further than its parent.
+        reached = countdown <= 0 || !given;
         countdown = 0;
-        if (given ? strcmp(given, usual) != 0 : !reached || !strstr(error.message, "out of memory"))
+        bool says_why =
+            strstr(error.message, "out of memory") || strstr(error.message, strerror(ENOMEM));
+        if (given ? strcmp(given, usual) != 0 : !says_why)
             fail_msg("allocation %d gave: %s", (int)failing, given ? given : error.message);
         free(given);
     }
@@ -184,10 +189,10 @@ TEST(rendering_a_failure) {
     proctor_game_free(game);
 }
 
-static char *check_quickly(const void *subject, Error *error) {
-    const char *path = subject;
-    Results *results = proctor_check(&path, 1, &(proctor_check_options){.quick = true}, error);
+// Frees the results.
+static char *first_report(Results *results, Error *error) {
     if (!results) return NULL;
+    assert_int_not_equal(results->reports.count, 0);
     Report *report = results->reports.items[0];
     char *answer = NULL;
     if (report->error)
@@ -198,7 +203,38 @@ static char *check_quickly(const void *subject, Error *error) {
     return answer;
 }
 
+static char *check_quickly(const void *subject, Error *error) {
+    const char *path = subject;
+    return first_report(proctor_check(&path, 1, &(proctor_check_options){.quick = true}, error),
+                        error);
+}
+
 TEST(a_quick_check) { fail_each_allocation(check_quickly, GUESTS "clean.wasm", "passed"); }
+
+// A search that finds a fault, shrinks it and saves it.
+static char *explore_briefly(const void *game, Error *error) {
+    proctor_explore_options options = {
+        .runs = &(uint64_t){10}, .seed = 1, .jobs = 1, .out = "found"};
+    return first_report(proctor_explore(game, &options, error), error);
+}
+
+TEST(a_search) {
+    proctor_game *game = load_guest("trap-quick");
+    fail_each_allocation(explore_briefly, game, "guest fault: ");
+    proctor_game_free(game);
+}
+
+static char *test_folder(const void *subject, Error *error) {
+    const char *path = subject;
+    proctor_test_options options = {.jobs = 1, .update = true, .game = GUESTS "clean.wasm"};
+    return first_report(proctor_test(&path, 1, &options, error), error);
+}
+
+TEST(a_suite) {
+    Bytes text = bytes_of("steps: [key: enter, shot: a]");
+    assert_true(file_write_parts("suite/a.scenario.yaml", &text, 1, NULL));
+    fail_each_allocation(test_folder, "suite", "passed");
+}
 
 static char *call_plugin(const void *path, Error *error) {
     proctor_plugin *plugin = proctor_plugin_load(path, error);
@@ -241,6 +277,8 @@ int main(void) {
         cmocka_unit_test(a_room_and_its_snapshot),
         cmocka_unit_test(rendering_a_failure),
         cmocka_unit_test(a_quick_check),
+        cmocka_unit_test(a_search),
+        cmocka_unit_test(a_suite),
         cmocka_unit_test(calling_a_plugin),
         cmocka_unit_test(a_golden),
     };

@@ -1,14 +1,9 @@
 // The C API for plugins and for judging hosts.
 #include "base/file.h"
 #include "conform/hosts.h"
+#include "support.h"
 
-#include <setjmp.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-#undef fail // cmocka has its own
-#include <cmocka.h>
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -16,7 +11,6 @@ typedef struct {
     Pool pool;
     proctor_plugin *plugin;
     const char *folder, *mount; // the rule mounts the folder, writable, as /out
-    struct sigaction on_trap;   // the engine's handler, which cmocka replaces before each test
 } Fixture;
 
 static int set_up(void **state) {
@@ -26,9 +20,7 @@ static int set_up(void **state) {
     fixture->folder = folder_make_scratch(&fixture->pool, NULL);
     if (!fixture->plugin || !fixture->folder) return -1;
     fixture->mount = pool_printf(&fixture->pool, "rw:%s:/out", fixture->folder);
-    proctor_sandbox_free(
-        proctor_sandbox_open(fixture->plugin, &(proctor_sandbox_options){.few_calls = true}, NULL));
-    return sigaction(SIGILL, NULL, &fixture->on_trap);
+    return 0;
 }
 
 static int tear_down(void **state) {
@@ -106,7 +98,6 @@ static void a_failing_guest_is_a_verdict_and_a_wrong_name_an_error(void **state)
 }
 
 static void limits_hold_and_zero_is_a_real_one(void **state) {
-    assert_int_equal(sigaction(SIGILL, &((Fixture *)*state)->on_trap, NULL), 0);
     proctor_sandbox *sandbox =
         open_sandbox(*state, (proctor_sandbox_options){.deadline = &(int64_t){0}});
     assert_string_equal(call(sandbox, "count", "").verdict, "callback deadline");
