@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import termios
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from statistics import geometric_mean
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PROCTOR = BUILD / "proctor"
+ECHO = BUILD / "bench/plugin/echo.wasm"
 WAKES = 1000
 Word = str | int | Path
 
@@ -121,6 +123,20 @@ def seats(kit: Path, games: list[Path]) -> None:
         row(count, f"{float(done.output.split()[0]) / 1e3:.0f}", f"{done.mebibytes:.0f}")
 
 
+def seconds_to_play(game: Path) -> float:
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (26, 80))
+    began, shown = time.perf_counter(), b""
+    with subprocess.Popen([PROCTOR, "play", game], stdin=theirs, stdout=theirs) as child:
+        os.close(theirs)
+        while b"^C quit" not in shown:
+            shown += os.read(ours, 1 << 16)
+        seconds = time.perf_counter() - began
+        child.kill()
+    os.close(ours)
+    return seconds
+
+
 def suites(kit: Path, games: list[Path]) -> None:
     game, scenario = BUILD / "fourup.wasm", ROOT / "examples/fourup/win.scenario.yaml"
     steps = "  - key: left\n  - advance: 50ms\n  - key: right\n  - expect: {text: FOUR UP}\n" * 25
@@ -132,11 +148,16 @@ def suites(kit: Path, games: list[Path]) -> None:
         for seed in range(count):
             Path(f"{count}/{seed}.scenario.yaml").write_text(f"seed: {seed}\nsteps:\n{steps}")
         commands[f"`test`, {count:,} scenarios of 100 steps"] = ["test", count, "--game", game]
+    commands["`init`"] = ["init", game]
+    commands["`call`, on an echo plugin"] = ["call", ECHO, "echo", "--input", "hello"]
+    commands["`check`"] = ["check", game]
     commands["`conform`"] = ["conform"]
+    run(PROCTOR, "call", ECHO, "echo")
     run(PROCTOR, "check", game)
     for name, command in commands.items():
         done = run(PROCTOR, *command)
         row(name, f"{done.seconds:.3f}", f"{done.mebibytes:.0f}")
+    row("`play`, to its first screen", f"{seconds_to_play(game):.3f}", "")
 
 
 def search(kit: Path, games: list[Path]) -> None:
@@ -156,11 +177,10 @@ def search(kit: Path, games: list[Path]) -> None:
 
 
 def plugins(kit: Path, games: list[Path]) -> None:
-    folder = BUILD / "bench/plugin"
     table("Input", "Proctor, calls/s", "Extism's Go SDK, calls/s", "Ratio")
     for name, size in (("16 bytes", 16), ("1 MiB", 1 << 20)):
         ours, theirs = (
-            float(run(folder / program, folder / "echo.wasm", "echo", size).output)
+            float(run(ECHO.parent / program, ECHO, "echo", size).output)
             for program in ("bench_plugin_calls", "go_sdk_calls")
         )
         row(name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}x")

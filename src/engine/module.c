@@ -44,6 +44,8 @@ static wasm_engine_t *engine_new(bool baseline) {
     wasm_config_t *config = wasm_config_new();
     wasmtime_config_strategy_set(config,
                                  baseline ? WASMTIME_STRATEGY_WINCH : WASMTIME_STRATEGY_CRANELIFT);
+    // Winch leaves Cranelift a small stub for each function in a table, and Go has thousands there.
+    if (baseline) wasmtime_config_cranelift_opt_level_set(config, WASMTIME_OPT_LEVEL_NONE);
     wasmtime_config_parallel_compilation_set(config, !is_forked);
     wasmtime_config_wasm_tail_call_set(config, false);
     wasmtime_config_wasm_relaxed_simd_set(config, false);

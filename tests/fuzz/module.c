@@ -18,12 +18,10 @@ static void check_rewriting(const Outline *outline, bool traced) {
 FUZZ(input) {
     Outline outline = {0};
     Error error;
-    bool admitted = outline_read(&outline, input, &error) && bulk_check(&outline, &error);
-    // What is light enough for the optimiser is not too much for the baseline compiler.
-    if (!admitted && strstr(error.message, "too much code"))
-        require(!bulk_suits_optimiser(&outline));
-    if (!admitted) {
+    if (!outline_read(&outline, input, &error)) {
         require_showable(error.message);
+    } else if (!bulk_check(&outline, &error)) {
+        require(!bulk_suits_optimiser(&outline));
     } else if (runtime_validate(input, false, NULL)) {
         require_showable(outline_function_label(&outline, 0).text);
         require_showable(outline_global_label(&outline, 0).text);
