@@ -41,7 +41,7 @@ static bool read_sequence(Keystroke *keystroke) {
 
 static bool read_character(int lead, Keystroke *keystroke) {
     uint8_t bytes[4] = {(uint8_t)lead};
-    int size = utf8proc_utf8class[lead];
+    int size = (uint8_t)utf8proc_utf8class[lead];
     for (int i = 1; i < size; i++) {
         int byte = next_byte(4 * SEQUENCE_MILLISECONDS);
         if ((byte & 0xC0) != 0x80) return held = byte, false;

@@ -206,14 +206,13 @@ static bool read_stream(Builder *builder) {
     return false;
 }
 
-// Takes the string that starts the text. One that is not valid fails the buffer.
-static void respell_string(Bytes *json, Buffer *yaml) {
+// Returns the size of the string that starts the text. One that is not valid fails the buffer.
+static size_t respell_string(Bytes json, Buffer *yaml) {
     size_t size = 1;
     bool is_plain = true;
-    for (; size < json->size && json->data[size] != '"'; size += json->data[size] == '\\' ? 2 : 1)
-        is_plain &= json->data[size] != '\\' && json->data[size] < 0x7F;
-    Bytes spelt = bytes_first(*json, size + 1);
-    *json = bytes_after(*json, spelt.size);
+    for (; size < json.size && json.data[size] != '"'; size += json.data[size] == '\\' ? 2 : 1)
+        is_plain &= json.data[size] != '\\' && json.data[size] < 0x7F;
+    Bytes spelt = bytes_first(json, size + 1);
     json_t *string = is_plain ? NULL : json_parse(spelt, NULL);
     if (is_plain)
         buffer_add(yaml, spelt);
@@ -222,22 +221,21 @@ static void respell_string(Bytes *json, Buffer *yaml) {
     else
         yaml->failed = true;
     json_decref(string);
+    return spelt.size;
 }
 
 // JSON is YAML but for tabs between tokens, surrogate pairs and a few raw characters, so it is
 // respelt, line for line. Values are counted here, before any of them takes memory.
 static bool respell_json(Builder *builder, Bytes json, Buffer *yaml) {
     Node at = {.line = 1, .column = 1};
-    while (json.size) {
-        uint8_t byte = json.data[0];
-        if (byte == '"') {
-            respell_string(&json, yaml);
-            continue;
-        }
+    for (size_t i = 0; i < json.size;) {
+        uint8_t byte = json.data[i];
         at.line += byte == '\n';
         if ((byte == ',' || byte == ':') && !weigh(builder, &at, 1)) return false;
-        buffer_byte(yaml, byte == '\t' ? ' ' : byte);
-        json = bytes_after(json, 1);
+        if (byte == '"')
+            i += respell_string(bytes_at(json.data + i, json.size - i), yaml);
+        else
+            buffer_byte(yaml, byte == '\t' ? ' ' : byte), i++;
     }
     builder->weight = 0;
     return true;
