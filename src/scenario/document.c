@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/reader.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -206,13 +207,15 @@ static bool read_stream(Builder *builder) {
     return false;
 }
 
-// Returns the size of the string that starts the text. One that is not valid fails the buffer.
-static size_t respell_string(Bytes json, Buffer *yaml) {
-    size_t size = 1;
+// Reads on from the opening quote. A string that is not valid fails the buffer.
+static void respell_string(Reader *reader, Buffer *yaml) {
+    size_t start = reader->at - 1;
     bool is_plain = true;
-    for (; size < json.size && json.data[size] != '"'; size += json.data[size] == '\\' ? 2 : 1)
-        is_plain &= json.data[size] != '\\' && json.data[size] < 0x7F;
-    Bytes spelt = bytes_first(json, size + 1);
+    for (uint8_t byte; reader_more(reader) && (byte = read_u8(reader)) != '"';) {
+        is_plain &= byte != '\\' && byte < 0x7F;
+        if (byte == '\\' && reader_more(reader)) read_u8(reader);
+    }
+    Bytes spelt = reader_since(reader, start);
     json_t *string = is_plain ? NULL : json_parse(spelt, NULL);
     if (is_plain)
         buffer_add(yaml, spelt);
@@ -221,21 +224,20 @@ static size_t respell_string(Bytes json, Buffer *yaml) {
     else
         yaml->failed = true;
     json_decref(string);
-    return spelt.size;
 }
 
 // JSON is YAML but for tabs between tokens, surrogate pairs and a few raw characters, so it is
 // respelt, line for line. Values are counted here, before any of them takes memory.
 static bool respell_json(Builder *builder, Bytes json, Buffer *yaml) {
     Node at = {.line = 1, .column = 1};
-    for (size_t i = 0; i < json.size;) {
-        uint8_t byte = json.data[i];
+    for (Reader reader = reader_of(json); reader_more(&reader);) {
+        uint8_t byte = read_u8(&reader);
         at.line += byte == '\n';
         if ((byte == ',' || byte == ':') && !weigh(builder, &at, 1)) return false;
         if (byte == '"')
-            i += respell_string(bytes_at(json.data + i, json.size - i), yaml);
+            respell_string(&reader, yaml);
         else
-            buffer_byte(yaml, byte == '\t' ? ' ' : byte), i++;
+            buffer_byte(yaml, byte == '\t' ? ' ' : byte);
     }
     builder->weight = 0;
     return true;
