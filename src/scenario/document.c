@@ -230,7 +230,7 @@ static void respell_string(Reader *reader, Buffer *yaml) {
 // respelt, line for line. Values are counted here, before any of them takes memory.
 static bool respell_json(Builder *builder, Bytes json, Buffer *yaml) {
     Node at = {.line = 1, .column = 1};
-    for (Reader reader = reader_of(json); reader_more(&reader);) {
+    for (Reader reader = reader_of(json); json.data && reader_more(&reader);) {
         uint8_t byte = read_u8(&reader);
         at.line += byte == '\n';
         if ((byte == ',' || byte == ':') && !weigh(builder, &at, 1)) return false;
