@@ -5,6 +5,9 @@
 #include "explore/players.h"
 
 enum { MOST_PLAYERS = 6, SINGLE_BEATS = 6, LONGEST_HOLD = 500, LONGEST_TRIAL = 4000 };
+// Of milliseconds: about three days, beyond which a fault would not be one that players meet.
+enum { JUMP_BITS = 28 };
+#define LONGEST_JUMP (MILLISECOND << JUMP_BITS)
 
 static Random *dice(const Explorer *explorer) { return &explorer->trial->random; }
 static const Room *room_of(const Explorer *explorer) { return runner_room(explorer->runner); }
@@ -102,8 +105,10 @@ static void wait_long(Explorer *explorer) {
 static void jump(Explorer *explorer) {
     explorer_step(
         explorer,
-        step_of(STEP_JUMP,
-                (skewed(explorer, random_one_in(dice(explorer), 4) ? 28 : 14) - 1) * MILLISECOND));
+        step_of(
+            STEP_JUMP,
+            (skewed(explorer, random_one_in(dice(explorer), 4) ? JUMP_BITS : JUMP_BITS / 2) - 1) *
+                MILLISECOND));
 }
 
 static void join(Explorer *explorer) {
@@ -213,7 +218,7 @@ static uint64_t gauge(Explorer *explorer) {
 static void repeat(Explorer *explorer, Step step, bool in_chorus, uint64_t times) {
     if (step.kind == STEP_JUMP || step.kind == STEP_ADVANCE) {
         step.amount *=
-            (int64_t)MIN(times, step.kind == STEP_JUMP ? LONGEST_LIMIT / SECOND : LONGEST_TRIAL);
+            (int64_t)MIN(times, step.kind == STEP_JUMP ? LONGEST_JUMP / SECOND : LONGEST_TRIAL);
         if (times) explorer_step(explorer, step);
         return;
     }

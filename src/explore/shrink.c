@@ -206,7 +206,7 @@ static bool join_jumps(Shrinker *shrinker) {
         int64_t total = 0;
         while (end < steps->count && steps->items[end].kind == STEP_JUMP)
             total += steps->items[end++].amount;
-        if (end - first < 2) continue;
+        if (end - first < 2 || total > LONGEST_LIMIT) continue;
         steps->items[first].amount = total;
         cut(steps, first + 1, end - first - 1);
         if (attempt(shrinker))
