@@ -151,13 +151,17 @@ static bool keep_sightings(Trial *trial, const Watcher *watcher) {
 
 static void conclude(Explorer *explorer, Trial *trial) {
     Runner *runner = explorer->runner;
+    // A runner that broke in the middle of a hibernation has no instance to look at.
+    if (runner->broken) {
+        trial->failed = !fail(&trial->error, "%s", runner->error.message);
+        return;
+    }
     runner_settle(runner);
     for (Verdict verdict = 0; verdict < VERDICTS; verdict++)
         if (runner->findings[verdict].status)
             finding_keep_worse(&trial->findings[verdict], &runner->findings[verdict]);
     trial->tally = runner->total;
     trial->memory_size = memory_size(explorer);
-    if (runner->broken) trial->failed = !fail(&trial->error, "%s", runner->error.message);
     if (!keep_sightings(trial, &explorer->watcher)) trial->failed = !fail_memory(&trial->error);
     coverage_collect(&explorer->functions, explorer->runner);
 }
